@@ -1,0 +1,3 @@
+//! The `tdgen` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! TableGen for compiler backends written in Rust.
