@@ -1,1 +1,7 @@
 //! TableGen for compiler backends written in Rust.
+
+mod diagnostic;
+pub mod records;
+mod source;
+
+pub use diagnostic::{Diagnostic, Error, Location, Severity, nearest_name};

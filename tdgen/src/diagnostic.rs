@@ -1,0 +1,180 @@
+//! Errors and warnings, rendered in rustc's manner.
+
+use std::fmt;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::Place;
+
+/// A [`Diagnostic`] that stops the work.
+pub type Error = Diagnostic;
+
+/// A message about TableGen source, with the places that it concerns.
+///
+/// `Display` and `Debug` both give the full text, so `?` and `unwrap` in a build script read well.
+#[derive(Clone)]
+pub struct Diagnostic(Box<Report>);
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The input is faulty.
+    Error,
+    /// The input is usable, but probably not what its author meant.
+    Warning,
+    /// Information that was asked for, such as the text of a `dump`.
+    Note,
+}
+
+/// A position in a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    /// The file's path as it was found, or the name given to a string.
+    pub file: &'a str,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+}
+
+#[derive(Clone)]
+struct Report {
+    severity: Severity,
+    message: String,
+    /// The first is the offending place. The others tell how it was reached.
+    labels: Vec<(Place, String)>,
+    footers: Vec<(Level<'static>, String)>,
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 200;
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
+    let tolerance = name.len().div_ceil(3);
+    let folded = name.to_ascii_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+impl Diagnostic {
+    /// An error that points nowhere. [`Record::error`](crate::records::Record::error) gives one that does.
+    pub fn new(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Report { severity: Severity::Error, message, labels: Vec::new(), footers: Vec::new() }))
+    }
+
+    /// The same message with another severity.
+    #[must_use]
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// Adds a line of advice.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.footers.push((Level::HELP, help.into()));
+        self
+    }
+
+    /// Adds a line of background.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.0.footers.push((Level::NOTE, note.into()));
+        self
+    }
+
+    /// Adds "did you mean" if one of `candidates` is close to `name`.
+    #[must_use]
+    pub fn with_suggestion<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest_name(name, candidates) {
+            Some(nearest) => self.with_help(format!("did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+
+    #[must_use]
+    pub(crate) fn with_label(mut self, place: Place, label: impl Into<String>) -> Self {
+        self.0.labels.push((place, label.into()));
+        self
+    }
+
+    /// How much this matters.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The headline alone.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The offending place, if there is one.
+    pub fn location(&self) -> Option<Location<'_>> {
+        let (place, _) = self.0.labels.first()?;
+        let column = place.source.text[..place.range.start].chars().rev().take_while(|&c| c != '\n').count();
+        Some(Location { file: &place.source.name, line: place.line(), column: column + 1 })
+    }
+
+    /// The full text with ANSI colours.
+    pub fn styled(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let Report { severity, message, labels, footers } = &*self.0;
+        let level = match severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut group = Group::with_title(level.primary_title(message));
+        let mut kind = AnnotationKind::Primary;
+        for run in labels.chunk_by(|(a, _), (b, _)| Arc::ptr_eq(&a.source, &b.source)) {
+            let source = &run[0].0.source;
+            let mut snippet = Snippet::source(&*source.text).path(&source.name);
+            for (place, label) in run {
+                let label = (!label.is_empty()).then_some(label);
+                snippet = snippet.annotation(kind.span(place.range.clone()).label(label));
+                kind = AnnotationKind::Context;
+            }
+            group = group.element(snippet);
+        }
+        if let Some((place, _)) = labels.first() {
+            let mut included = &place.source.name;
+            for include in place.includes().take(MAX_INCLUDES_SHOWN) {
+                let note = format!("{included} is included from {}:{}", include.source.name, include.line());
+                group = group.element(Level::NOTE.message(note));
+                included = &include.source.name;
+            }
+        }
+        // Only titles are cleared of control characters by the renderer.
+        let clean = annotate_snippets::normalize_untrusted_str;
+        group = group.elements(footers.iter().map(|(level, text)| level.clone().message(clean(text))));
+        renderer.render(&[group])
+    }
+}
+
+const MAX_INCLUDES_SHOWN: usize = 10;
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,94 @@
+//! Source files, and the way back from preprocessed text to them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A range of bytes in the preprocessed text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One reading of a file. A file that is included twice has two.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: Arc<str>,
+    pub included_at: Option<Place>,
+}
+
+/// A range of bytes in a source file.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+/// Maps each position of the preprocessed text to the file that it came from.
+#[derive(Default)]
+pub(crate) struct SourceMap {
+    /// The positions at which the text moves to another file.
+    files: Vec<(u32, Arc<Source>)>,
+    /// The position at which each unbroken run of text starts, and its offset in its file.
+    runs: Vec<(u32, u32)>,
+}
+
+impl Place {
+    /// The line of the first byte, from 1.
+    pub fn line(&self) -> usize {
+        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.range.start]).count() + 1
+    }
+
+    /// The `include` statements that led here, innermost first.
+    pub fn includes(&self) -> impl Iterator<Item = &Place> {
+        std::iter::successors(self.source.included_at.as_ref(), |place| place.source.included_at.as_ref())
+    }
+
+    /// The `//` comment on the lines directly above, without its slashes.
+    pub fn comment_above(&self) -> Option<String> {
+        let (above, _) = self.source.text[..self.range.start].rsplit_once('\n')?;
+        let mut lines: Vec<&str> = above
+            .rsplit('\n')
+            .map_while(|line| line.trim().strip_prefix("//"))
+            .map(|line| line.trim_start_matches('/'))
+            // A ruler closes a section's heading, which is not about the record below it.
+            .take_while(|line| !["===", "---"].iter().any(|ruler| line.trim_start().starts_with(ruler)))
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
+            .collect();
+        lines.reverse();
+        let comment = lines.join("\n");
+        (!comment.trim().is_empty()).then(|| comment.trim().to_owned())
+    }
+}
+
+impl SourceMap {
+    /// Notes that the text from `position` on comes from `source`.
+    pub fn enter(&mut self, position: usize, source: &Arc<Source>) {
+        self.files.push((position as u32, source.clone()));
+    }
+
+    /// Notes that the text from `position` on comes from `offset` of the current file.
+    pub fn start_run(&mut self, position: usize, offset: usize) {
+        self.runs.push((position as u32, offset as u32));
+    }
+
+    /// Where `span` was written. A span that runs on into another file is cut at its start.
+    pub fn place(&self, span: Span) -> Place {
+        let (file, start) = self.locate(span.start);
+        let source = self.files[file].1.clone();
+        let start = source.text.floor_char_boundary(start);
+        let end = match self.locate(span.end.saturating_sub(1)) {
+            (last_file, last) if last_file == file && span.end > span.start => last + 1,
+            _ => start,
+        };
+        let end = source.text.ceil_char_boundary(end).max(start);
+        Place { source, range: start..end }
+    }
+
+    fn locate(&self, position: u32) -> (usize, usize) {
+        let file = self.files.partition_point(|&(start, _)| start <= position) - 1;
+        let (start, offset) = self.runs[self.runs.partition_point(|&(start, _)| start <= position) - 1];
+        (file, (offset + position - start) as usize)
+    }
+}
