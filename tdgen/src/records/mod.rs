@@ -34,6 +34,7 @@ use std::sync::OnceLock;
 pub use from_value::FromValue;
 pub use loader::Loader;
 pub use record::{ClassKey, Field, FieldKey, FieldName, Record};
+pub use store::Slot as RecordId;
 pub use value::{Bits, Dag, List, Value, ValueKind};
 
 use crate::Diagnostic;
@@ -100,8 +101,9 @@ impl Records {
         &self.warnings
     }
 
-    fn record(&self, slot: Slot) -> Record<'_> {
-        Record { records: self, slot }
+    /// The record that gave this [`Record::record_id`], which must be one of these records.
+    pub fn record(&self, id: RecordId) -> Record<'_> {
+        Record { records: self, slot: id }
     }
 
     fn in_byte_order<'a>(

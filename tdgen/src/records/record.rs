@@ -53,6 +53,11 @@ impl<'a> Record<'a> {
         self.records.id(self.slot)
     }
 
+    /// What [`Records::record`] turns back into this record, for data that must not borrow.
+    pub fn record_id(self) -> super::RecordId {
+        self.slot
+    }
+
     /// Whether it is a def that was given no name.
     pub fn is_anonymous(self) -> bool {
         self.records.store.record(self.slot).kind == RecordKind::AnonymousDef

@@ -22,9 +22,9 @@ pub(crate) use symbols::{Symbol, Symbols};
 pub(crate) use types::{Type, TypeId, Types};
 pub(crate) use values::{Mask, Op, Shape, Val, Values};
 
-/// The index of a class or def in [`Store::records`].
+/// Stands for a class or def without borrowing its records: the record's index in the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Slot(pub u32);
+pub struct Slot(pub(crate) u32);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RecordKind {
