@@ -1,6 +1,7 @@
 //! TableGen for compiler backends written in Rust.
 
 mod diagnostic;
+pub mod model;
 pub mod records;
 mod source;
 

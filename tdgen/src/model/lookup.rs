@@ -28,7 +28,7 @@ macro_rules! lookups {
         impl Model {$(
             #[doc = concat!("The id of a `", $class, "` def, or an error at the def if it is something else.")]
             pub fn $of(&self, record: Record<'_>) -> Result<$id, Error> {
-                let id = self.ids.$map.get(&record.id()).copied();
+                let id = self.ids.$map.get(&record.record_id()).copied();
                 id.ok_or_else(|| record.error(format!("`{}` is not a `{}`", record.name(), $class)))
             }
 

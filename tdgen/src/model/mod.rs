@@ -5,11 +5,13 @@
 //! gives them. The result is plain data. Each kind of entity has a vector and a dense id, whose number
 //! is the one that the generated tables use.
 
+mod derive;
 mod ids;
 mod instruction_set;
 mod lookup;
 mod queries;
 mod register_file;
+mod register_sets;
 mod subtargets;
 
 pub use fixedbitset::FixedBitSet;

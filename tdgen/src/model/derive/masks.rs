@@ -1,0 +1,46 @@
+//! Register masks: what survives a call.
+
+use fixedbitset::FixedBitSet;
+
+use super::fields::{defs_of, optional};
+use crate::Error;
+use crate::model::register_sets::SetReader;
+use crate::model::{Model, RegId, RegMask, RegMaskId};
+use crate::records::Records;
+
+pub fn derive(model: &mut Model, records: &Records) -> Result<(), Error> {
+    let constants: Vec<RegId> = model.reg_ids().filter(|&reg| model[reg].is_constant).collect();
+    let constants = covered_by(model, &constants);
+    let mut sets = SetReader::new(records, &model.ids);
+    let mut masks = Vec::new();
+    for def in defs_of(records, "CalleeSavedRegs")? {
+        let callee_saved = sets.named(def, def)?.to_vec();
+        let mut preserved = &covered_by(model, &callee_saved) | &constants;
+        if let Some(others) = optional(def, "OtherPreserved")? {
+            preserved.union_with(&covered_by(model, &sets.value(others, def)?));
+        }
+        masks.push(RegMask { name: def.name().to_owned(), record: def.record_id(), callee_saved, preserved });
+    }
+    model.ids.reg_masks =
+        masks.iter().enumerate().map(|(at, mask)| (mask.record, RegMaskId::new(at))).collect();
+    model.reg_masks = masks;
+    Ok(())
+}
+
+/// The registers whose bits all lie in `regs`.
+fn covered_by(model: &Model, regs: &[RegId]) -> FixedBitSet {
+    let mut covered = FixedBitSet::with_capacity(model.registers.len());
+    for &reg in regs {
+        covered.insert(reg.index());
+        covered.extend(model[reg].sub_regs.iter().map(|(_, sub)| sub.index()));
+    }
+    let is_candidate = |&reg: &RegId| model[reg].covered_by_sub_regs && !model[reg].parts.is_empty();
+    let mut candidates: Vec<RegId> = model.reg_ids().filter(is_candidate).collect();
+    candidates.sort_by_cached_key(|&reg| model[reg].sub_regs.len());
+    for reg in candidates {
+        if model[reg].sub_regs.iter().all(|(_, sub)| covered[sub.index()]) {
+            covered.insert(reg.index());
+        }
+    }
+    covered
+}

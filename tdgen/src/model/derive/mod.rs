@@ -1,0 +1,73 @@
+//! From records to the model, one subject to a file.
+//!
+//! MIR text spells synthesised sub-register indices and inferred classes by name, and a name tells how
+//! its entity was first found. The order in which these modules visit things is therefore part of the
+//! result, and is chosen to arrive at LLVM's names.
+
+mod class_inference;
+mod class_relations;
+mod classes;
+mod fields;
+mod indices;
+mod instructions;
+mod lanes;
+mod masks;
+mod patterns;
+mod pressure;
+mod registers;
+mod signatures;
+mod sparse_set;
+mod sub_regs;
+mod subtargets;
+mod units;
+mod weights;
+
+use std::{panic, thread};
+
+use super::Model;
+use crate::Error;
+use crate::records::{Record, Records};
+
+impl Model {
+    /// Derives the model of the target that `records` describe.
+    pub fn derive(records: &Records) -> Result<Self, Error> {
+        let target = find_target(records)?;
+        let mut model = Self {
+            name: target.map_or("Target", |target| target.name()).to_owned(),
+            record: target.map(|target| target.record_id()),
+            ..Self::default()
+        };
+        subtargets::derive(&mut model, records)?;
+        let (register_file, drafts) = thread::scope(|scope| {
+            let drafts = scope.spawn(|| instructions::read(records, target));
+            let register_file = derive_register_file(&mut model, records);
+            (register_file, drafts.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        });
+        register_file?;
+        instructions::link(&mut model, drafts?)?;
+        Ok(model)
+    }
+}
+
+fn find_target(records: &Records) -> Result<Option<Record<'_>>, Error> {
+    match fields::defs_of(records, "Target")?[..] {
+        [first, second, ..] => Err(second.error(format!("`{}` is the target already", first.name()))),
+        ref targets => Ok(targets.first().copied()),
+    }
+}
+
+fn derive_register_file(model: &mut Model, records: &Records) -> Result<(), Error> {
+    let mut indices = indices::Indices::read(model, records)?;
+    let aliases = registers::read(model, records)?;
+    let order = sub_regs::name_all(model, records, &mut indices)?;
+    units::derive(model, records, &order, &aliases)?;
+    let written = classes::read(model, records)?;
+    let inferred = class_inference::complete(model, &indices, &written)?;
+    let makes_pressure_set = class_relations::install(model, inferred, &written);
+    sub_regs::compose_all(model, records, &mut indices)?;
+    indices.install(model);
+    lanes::derive(model, records)?;
+    let weights = weights::balance(model);
+    pressure::derive(model, records, &weights, &makes_pressure_set)?;
+    masks::derive(model, records)
+}
