@@ -5,3 +5,24 @@
 extern crate alloc;
 
 pub mod tables;
+
+#[cfg(feature = "passes")]
+mod error;
+#[cfg(feature = "passes")]
+pub mod ir;
+#[cfg(feature = "passes")]
+pub mod passes;
+#[cfg(feature = "passes")]
+pub mod pipeline;
+#[cfg(feature = "passes")]
+pub mod subtarget;
+#[cfg(feature = "passes")]
+mod suggest;
+
+#[cfg(feature = "passes")]
+pub use {
+    error::{Error, ErrorKind, Place},
+    ir::Function,
+    pipeline::{OptLevel, Pass, Pipeline},
+    subtarget::{AnyTarget, Hooks, Machine, Subtarget},
+};

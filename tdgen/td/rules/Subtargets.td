@@ -19,3 +19,22 @@ class StackShape<Register pointer, int alignment> : TargetRule {
   Register Pointer = pointer;
   int Alignment = alignment;
 }
+
+// Where an opcode lists `wide` as an implicit operand, instructions use `narrow`. Only features and
+// the hardware mode may decide this.
+class NarrowedImplicitReg<Register wide, Register narrow> : TargetRule {
+  Register Wide = wide;
+  Register Narrow = narrow;
+}
+
+// Instructions move only those lanes of the `perLane` registers that `mask` selects. Allocators then
+// keep copies, spills and reloads of them after a block's restore of the mask, and split no edge.
+// Only features and the hardware mode may decide this.
+class ExecutionMask<Register mask, dag perLane> : TargetRule {
+  Register Exec = mask;
+  dag PerLane = perLane;
+  // A move of a mask that may stand among the terminators.
+  Instruction MovTerm = ?;
+  // Instructions that name per-lane registers but work the same under any mask, such as whole-wave spills.
+  list<Instruction> IgnoreExec = [];
+}

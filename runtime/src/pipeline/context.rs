@@ -1,0 +1,31 @@
+//! What passes share.
+
+use super::Analyses;
+
+/// What outlives a pass: cached analyses, statistics and printed text.
+#[derive(Default)]
+pub struct Context {
+    /// The analyses of the function at hand.
+    pub analyses: Analyses,
+    /// What passes such as `print<live-intervals>` have written.
+    pub printed: String,
+    statistics: Vec<(&'static str, u64)>,
+}
+
+impl Context {
+    /// Adds to a statistic, named as `pass.what`. Call it once for a function, not for each event.
+    pub fn count(&mut self, name: &'static str, amount: u64) {
+        if amount == 0 {
+            return;
+        }
+        match self.statistics.iter_mut().find(|statistic| statistic.0 == name) {
+            Some(statistic) => statistic.1 += amount,
+            None => self.statistics.push((name, amount)),
+        }
+    }
+
+    /// The statistics that are not zero, summed over all functions so far.
+    pub fn statistics(&self) -> &[(&'static str, u64)] {
+        &self.statistics
+    }
+}

@@ -1,0 +1,69 @@
+//! The pipelines of `-O0` and `-O2`.
+
+use super::text::{items, split_item};
+use super::{Pipeline, PipelineError};
+use crate::tables::Tables;
+
+/// How much time to spend on good code.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum OptLevel {
+    /// The fast allocator.
+    O0,
+    /// The coalescer and the greedy allocator.
+    O2,
+}
+
+impl Pipeline {
+    /// The standard passes from SSA form to allocated code.
+    pub fn standard(level: OptLevel, tables: &'static Tables) -> Result<Self, PipelineError> {
+        Self::parse(&Self::standard_text(level, None, tables)?, tables)
+    }
+
+    /// The text of the standard pipeline. `allocators`, such as
+    /// `regallocfast<filter=sgpr>,greedy<filter=vgpr>`, replaces its allocators.
+    pub fn standard_text(
+        level: OptLevel,
+        allocators: Option<&str>,
+        tables: &Tables,
+    ) -> Result<String, PipelineError> {
+        let allocators = allocators.map_or_else(|| standard_allocators(level, tables), str::to_owned);
+        let mut passes = vec!["phi-node-elimination".to_owned(), "two-address-instruction".to_owned()];
+        if level == OptLevel::O2 {
+            passes.push("register-coalescer".to_owned());
+        }
+        let count = items(&allocators).count();
+        if count == 0 {
+            return Err(PipelineError("the list of allocators is empty".to_owned()));
+        }
+        for (index, item) in items(&allocators).enumerate() {
+            let (name, mut parameters) = split_item(item)?;
+            let keep = if index + 1 < count { "no-clear-vregs" } else { "" };
+            match name {
+                "regallocfast" => {
+                    parameters.push(keep);
+                    passes.push(format!("{name}<{}>", parameters.join(";")));
+                }
+                "greedy" => passes.extend([
+                    item.to_owned(),
+                    format!("virt-reg-rewriter<{keep}>"),
+                    "stack-slot-coloring".to_owned(),
+                ]),
+                _ => {
+                    return Err(PipelineError(format!(
+                        "`{name}` is not an allocator; use regallocfast or greedy"
+                    )));
+                }
+            }
+        }
+        Ok(passes.join(",").replace(";>", ">").replace("<>", ""))
+    }
+}
+
+/// One allocator for each filter that has a stage, or else one for everything.
+fn standard_allocators(level: OptLevel, tables: &Tables) -> String {
+    let name = if level == OptLevel::O0 { "regallocfast" } else { "greedy" };
+    let mut staged: Vec<_> = tables.rules().filters.iter().filter(|filter| filter.stage.is_some()).collect();
+    staged.sort_by_key(|filter| filter.stage);
+    let allocators: Vec<_> = staged.iter().map(|filter| format!("{name}<filter={}>", filter.name)).collect();
+    if allocators.is_empty() { name.to_owned() } else { allocators.join(",") }
+}

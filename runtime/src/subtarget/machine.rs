@@ -1,0 +1,225 @@
+//! The registers that one function may use.
+
+use std::sync::{Arc, OnceLock, PoisonError};
+
+use super::conditions::{Answers, FrameShape, Truths};
+use super::{Restrictions, SpillPlan, Subtarget};
+use crate::ir::Body;
+use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, Guarded};
+use crate::tables::{ClassId, HwModeId, IdSet, PhysReg, Tables, UnitId};
+
+/// A subtarget as one function sees it.
+pub struct Machine {
+    pub(super) tables: &'static Tables,
+    pub(super) hw_mode: HwModeId,
+    pub(super) execution_mask: Option<&'static ExecutionMask>,
+    truths: Truths,
+    frame: FrameShape,
+    reserved: IdSet<PhysReg>,
+    reserved_units: IdSet<UnitId>,
+    /// Not reserved, but in no allocation order.
+    excluded: IdSet<PhysReg>,
+    callee_saved: Vec<PhysReg>,
+    callee_saved_units: IdSet<UnitId>,
+    stack_pointer: Option<PhysReg>,
+    stack_alignment: u32,
+    cost_column: usize,
+    classes: Vec<OnceLock<ClassInfo>>,
+}
+
+/// What a [`Machine`] knows of a register class.
+pub struct ClassInfo {
+    /// The members that may be allocated, best first, with the callee-saved ones last.
+    pub order: Box<[PhysReg]>,
+    /// How many at the start of the order overlap no callee-saved register.
+    pub caller_saved_count: usize,
+    /// The members of the order, as a set.
+    pub allocatable: IdSet<PhysReg>,
+    /// How to spill a value, if it can be.
+    pub spill: Option<SpillPlan>,
+    /// The factor on the cost of spilling a value.
+    pub spill_weight_scale: u32,
+    /// Whether moves of a value are subject to the execution mask.
+    pub is_per_lane: bool,
+}
+
+/// All that a machine depends on, beyond its subtarget.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    answers: Answers,
+    restrictions: Restrictions,
+}
+
+/// A JIT may give every function its own restrictions; it must not leak a machine for each.
+const MAX_CACHED_MACHINES: usize = 256;
+
+/// For a target without a `StackShape`: no object is too aligned for its stack.
+const UNLIMITED_ALIGNMENT: u32 = 1 << 31;
+
+impl Machine {
+    /// The machine of a function. Allocation does not change the answer.
+    pub fn of(body: &Body) -> Arc<Self> {
+        let subtarget = body.subtarget();
+        let mut restrictions = body.restrictions.clone();
+        subtarget.target.hooks().restrict(body, &mut restrictions);
+        let shape = subtarget.applying(body.tables().rules().stack_shapes).next();
+        let answers = subtarget.truths.ask(body, shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1));
+        let key = Key { answers, restrictions };
+        if let Some(machine) = subtarget.machines.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Arc::clone(machine);
+        }
+        let machine = Arc::new(Self::new(subtarget, &key));
+        let mut machines = subtarget.machines.write().unwrap_or_else(PoisonError::into_inner);
+        if machines.len() >= MAX_CACHED_MACHINES {
+            machines.clear();
+        }
+        Arc::clone(machines.entry(key).or_insert(machine))
+    }
+
+    fn new(subtarget: &Subtarget, Key { answers, restrictions }: &Key) -> Self {
+        let tables = subtarget.tables();
+        let rules = tables.rules();
+        let truths = Truths::evaluate(rules, &subtarget.features, subtarget.hw_mode, *answers);
+        let all_regs = || (0..tables.reg_count()).map(PhysReg::new);
+        let units_of =
+            |regs: &[PhysReg]| regs.iter().flat_map(|&reg| tables.units(reg)).copied().collect::<Vec<_>>();
+
+        let mut reserved_units: IdSet<UnitId> = units_of(&restrictions.reserved).into_iter().collect();
+        let mut excluded = IdSet::new();
+        reserved_units
+            .extend(all_regs().filter(|&reg| tables.is_constant(reg)).flat_map(|reg| units_of(&[reg])));
+        for rule in truths.applying(rules.reserved) {
+            if rule.with_overlaps {
+                reserved_units.extend(units_of(rule.regs));
+            } else {
+                excluded.extend(rule.regs.iter().copied());
+            }
+        }
+        let mut settled = Vec::new();
+        for budget in truths.applying(rules.budgets) {
+            if !settled.contains(&budget.name) {
+                settled.push(budget.name);
+                let count = restrictions.budget(budget.name).unwrap_or(budget.count) as usize;
+                reserved_units.extend(units_of(budget.regs.get(count..).unwrap_or_default()));
+            }
+        }
+        let is_reserved =
+            |&reg: &PhysReg| tables.units(reg).iter().any(|&unit| reserved_units.contains(unit));
+
+        let by_rule = || truths.applying(rules.callee_saved).next().map_or(Vec::new(), |regs| regs.to_vec());
+        let callee_saved = restrictions.callee_saved.clone().unwrap_or_else(by_rule);
+        let shape = truths.applying(rules.stack_shapes).next();
+        let cost_column = truths.applying(rules.cost_columns).next().map_or(0, |&column| column.into());
+        Self {
+            tables,
+            hw_mode: subtarget.hw_mode,
+            execution_mask: subtarget.execution_mask,
+            frame: answers.frame,
+            reserved: all_regs().filter(is_reserved).collect(),
+            reserved_units,
+            excluded,
+            callee_saved_units: units_of(&callee_saved).into_iter().collect(),
+            callee_saved,
+            stack_pointer: restrictions.stack_pointer.or(shape.map(|shape| shape.0)),
+            stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
+            cost_column,
+            classes: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
+            truths,
+        }
+    }
+
+    /// The target's tables.
+    #[inline]
+    pub fn tables(&self) -> &'static Tables {
+        self.tables
+    }
+
+    /// The hardware mode.
+    #[inline]
+    pub fn hw_mode(&self) -> HwModeId {
+        self.hw_mode
+    }
+
+    /// Whether a rule's condition holds for the function.
+    #[inline]
+    pub fn holds(&self, condition: ConditionId) -> bool {
+        self.truths.holds(condition)
+    }
+
+    /// The rules that apply to the function.
+    pub fn applying<Rule>(&self, rules: &'static [Guarded<Rule>]) -> impl Iterator<Item = &'static Rule> {
+        self.truths.applying(rules)
+    }
+
+    /// Whether the function's frame is of this kind.
+    pub fn frame_is(&self, condition: FrameCondition) -> bool {
+        self.frame.is(condition)
+    }
+
+    /// Whether any unit of a register is reserved, so that it is never allocated.
+    #[inline]
+    pub fn is_reserved(&self, reg: PhysReg) -> bool {
+        self.reserved.contains(reg)
+    }
+
+    /// The units that are never allocated and whose liveness is not tracked.
+    #[inline]
+    pub fn reserved_units(&self) -> &IdSet<UnitId> {
+        &self.reserved_units
+    }
+
+    /// The registers that the function has to preserve.
+    pub fn callee_saved(&self) -> &[PhysReg] {
+        &self.callee_saved
+    }
+
+    /// Whether a register overlaps one that the function has to preserve.
+    #[inline]
+    pub fn is_callee_saved(&self, reg: PhysReg) -> bool {
+        self.tables.units(reg).iter().any(|&unit| self.callee_saved_units.contains(unit))
+    }
+
+    /// The stack pointer, if the target names one.
+    #[inline]
+    pub fn stack_pointer(&self) -> Option<PhysReg> {
+        self.stack_pointer
+    }
+
+    /// The alignment of the stack on entry, in bytes.
+    #[inline]
+    pub fn stack_alignment(&self) -> u32 {
+        self.stack_alignment
+    }
+
+    /// The extra cost of each use of a register, such as a longer encoding.
+    #[inline]
+    pub fn cost_per_use(&self, reg: PhysReg) -> u8 {
+        self.tables.cost_per_use(reg, self.cost_column)
+    }
+
+    /// A class's allocation order, spill code and the like, worked out on first use.
+    #[inline]
+    pub fn class(&self, class: ClassId) -> &ClassInfo {
+        self.classes[class.index()].get_or_init(|| self.study(class))
+    }
+
+    #[cold]
+    fn study(&self, class: ClassId) -> ClassInfo {
+        let (tables, rules) = (self.tables, self.tables.rules());
+        let ruled = self.applying(rules.allocation_orders).find(|order| order.0 == class);
+        let members = if tables.class(class).allocatable { tables.members(class) } else { &[] };
+        let usable = |reg: &PhysReg| !self.is_reserved(*reg) && !self.excluded.contains(*reg);
+        let mut order: Vec<_> =
+            ruled.map_or(members, |order| order.1).iter().copied().filter(usable).collect();
+        order.sort_by_cached_key(|&reg| self.is_callee_saved(reg));
+        let scale = rules.spill_weight_scales.iter().find(|scale| tables.is_sub_class(class, scale.0));
+        ClassInfo {
+            caller_saved_count: order.partition_point(|&reg| !self.is_callee_saved(reg)),
+            allocatable: order.iter().copied().collect(),
+            order: order.into(),
+            spill: self.plan_spill(class),
+            spill_weight_scale: scale.map_or(1, |scale| scale.1),
+            is_per_lane: tables.members(class).iter().any(|&reg| self.is_per_lane(reg)),
+        }
+    }
+}
