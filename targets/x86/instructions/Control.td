@@ -29,6 +29,8 @@ multiclass Indirect<string mnemonic> {
   }
 }
 defm JMP64 : Indirect<"jmpq">, IndirectJump;
+def JMP64r_REX : Through<"rex64 jmpq", GR64>, IndirectJump, Effects;
+def JMP64m_REX : Through<"rex64 jmpq", mem64>, IndirectJump, Effects, Loads;
 defm CALL64 : Indirect<"callq">, Call;
 def CALL64pcrel32 : Op<"callq", (outs), (ins pcrel:$target)>, Call;
 

@@ -13,6 +13,8 @@ let Defs = [RAX, RSP, EFLAGS], Uses = [RSP] in {
   def SEG_ALLOCA_64 : Placeholder<(outs GR64:$dst), (ins GR64:$bytes)>, Expanded;
 }
 def STACKALLOC_W_PROBING : Placeholder<(outs), (ins i64imm:$bytes)>, Effects;
+/// The address of the stack arguments, in a realigned frame whose inline assembly clobbers RBX.
+def PLEA64r : Pseudo<(outs GR64:$dst), (ins anymem:$src)>, Effects;
 def MORESTACK_RET : Pseudo, Effects;
 def MORESTACK_RET_RESTORE_R10 : Pseudo, Effects;
 
