@@ -6,6 +6,7 @@
 // encoding is chosen, so they carry no assembly.
 
 include "tdgen/Target.td"
+include "tdgen/Rules.td"
 
 include "Subtargets.td"
 
@@ -30,6 +31,11 @@ include "instructions/Buffer.td"
 include "instructions/Image.td"
 include "instructions/ControlFlow.td"
 include "instructions/Pseudos.td"
+
+include "rules/Subtargets.td"
+include "rules/Allocation.td"
+include "rules/Moves.td"
+include "rules/Rewrites.td"
 
 def AMDGPUInstrInfo : InstrInfo {
   let guessInstructionProperties = false;

@@ -21,6 +21,7 @@ def FeatureRealTrue16Insts : Feature<"real-true16", "16-bit values live in halve
 def Feature1_5xVGPRs : Feature<"allocate1_5xvgprs", "The vector register file is half as large again">;
 def FeatureCuMode : Feature<"cumode", "A work group runs on one compute unit, not on a pair">;
 def FeatureXNACK : Feature<"xnack", "A memory access that faults is replayed">;
+def FeatureSRAMECC : Feature<"sramecc", "Registers and caches correct errors">;
 def FeatureTrapHandler : Feature<"trap-handler", "A trap handler takes some of each wave's SGPRs">;
 def FeatureEnableFlatScratch
     : Feature<"enable-flat-scratch", "The stack is reached by scratch instructions, not through a buffer">;
@@ -32,23 +33,19 @@ multiclass Processors<list<string> names, list<SubtargetFeature> features> {
     def NAME#name : ProcessorModel<"gfx"#name, NoSchedModel, features>;
 }
 
-defm GFX : Processors<["900", "902", "904", "906", "909", "90c"],
-                      [FeatureGFX9Insts, FeatureWavefrontSize64]>;
-defm GFX : Processors<["90a"], [FeatureGFX90AInsts, FeatureWavefrontSize64]>;
+// Code for gfx9 has to allow for replay unless it is told that there is none.
+defvar Gfx9Defaults = [FeatureWavefrontSize64, FeatureXNACK];
+
+defm GFX : Processors<["900", "902", "904", "906", "909", "90c"], [FeatureGFX9Insts] # Gfx9Defaults>;
+defm GFX : Processors<["90a"], [FeatureGFX90AInsts] # Gfx9Defaults>;
 defm GFX : Processors<["1030", "1031", "1032", "1033", "1034", "1035", "1036"], [FeatureGFX10_3Insts]>;
 defm GFX : Processors<["1100", "1101"],
                       [FeatureGFX11Insts, FeatureArchitectedFlatScratch, Feature1_5xVGPRs]>;
 defm GFX : Processors<["1102", "1103"], [FeatureGFX11Insts, FeatureArchitectedFlatScratch]>;
 
-// From gfx10 on, waves have 32 lanes unless 64 are asked for.
-def IsWave32 : Predicate<"waves have 32 lanes">,
-               AssemblerPredicate<(all_of FeatureGFX10Insts, (not FeatureWavefrontSize64))>;
-def HasUnifiedVectorFile : Predicate<"VGPRs and AGPRs share one file">,
-                           AssemblerPredicate<(all_of FeatureGFX90AInsts)>;
-
 // The default mode has 64 lanes and tuples that start at any VGPR.
 
 /// A lane mask is one SGPR.
-def Wave32 : HwMode<[IsWave32]>;
+def Wave32 : HwMode<[Predicate<"waves have 32 lanes">]>;
 /// 64 lanes, vector tuples that start at even registers, and memory instructions that take AGPRs.
-def UnifiedVectorFile : HwMode<[HasUnifiedVectorFile]>;
+def UnifiedVectorFile : HwMode<[Predicate<"VGPRs and AGPRs share one file">]>;
