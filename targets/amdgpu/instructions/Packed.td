@@ -34,15 +34,16 @@ let isReMaterializable = true in {
 let ReadsMode = true, mayRaiseFPException = true in
   defm V_PK_FMAC_F16 : AllForms<FloatSignature<Word, [Word, Word], opSel = true>>;
 
+defvar MixedDppSources = Sources<[VGPR_32, VGPR_32, VSrc32], 3>.Ins;
+
 /// A multiply-add whose sources are each 16 or 32 bits. `kept` is the result's other half, if any.
 multiclass MixedMad<dag kept = (ins)> {
   defvar fields = !con((ins i32imm:$clamp), kept, Fields<["op_sel", "op_sel_hi"]>.Ins);
   let Constraints = !if(!empty(kept), "", "$vdst = $vdst_in"), isReMaterializable = !empty(kept),
       isCommutable = true, ReadsMode = true in {
     def NAME : Packed<3, Word, fields>;
-    def _dpp : DppInst<(outs VGPR_32:$vdst),
-                       !con((ins VGPR_32:$old), Sources<[VGPR_32, VGPR_32, VSrc32], 3>.Ins,
-                            fields, DppFields), 12>;
+    def _dpp
+        : DppInst<(outs VGPR_32:$vdst), !con((ins VGPR_32:$old), MixedDppSources, fields, DppFields), 12>;
   }
 }
 
@@ -52,6 +53,16 @@ foreach op = ["MAD", "FMA"] in
     foreach half = ["LO", "HI"] in
       defm V_#op#"_MIX"#half#"_F16" : MixedMad<(ins VGPR_32:$vdst_in)>;
   }
+
+// With halves as registers, the result has no other half to keep.
+let isCommutable = true, ReadsMode = true, mayRaiseFPException = true in {
+  defvar fields = Fields<["clamp", "op_sel", "op_sel_hi"]>.Ins;
+  def V_FMA_MIX_F16_t16 : Packed<3, Place<VGPR_16, VSrc32>, fields>;
+  def V_FMA_MIX_F16_t16_dpp
+      : DppInst<(outs VGPR_16:$vdst), !con((ins VGPR_16:$old), MixedDppSources, fields, DppFields), 12> {
+    let Constraints = "$vdst = $old";
+  }
+}
 
 // Dot products, added to a third source.
 

@@ -38,7 +38,7 @@ class SourceLists<list<Place> srcs, int modified, int dppModified = modified> {
   defvar first = !head(srcs);
   defvar rest = !tail(srcs);
   // The short encodings read a lane mask from VCC.
-  defvar shortRest = !foreach(src, !listremove(rest, [Condition]), src.ShortVgpr);
+  defvar shortRest = !foreach(src, !filter(other, rest, !ne(other, Condition)), src.ShortVgpr);
   defvar longRest = !foreach(src, rest, src.Anywhere);
 
   dag E32 = Sources<[first.ShortAnywhere] # shortRest>.Ins;
@@ -74,11 +74,11 @@ class Signature<Place dst, list<Place> srcs, bit mods = false, bit clamp = false
 
   defvar places = [dst] # srcs;
   bit IsWide = !not(!empty(!filter(place, places, !or(!eq(place, Pair), !eq(place, Quad)))));
-  bit HasSdwa = !empty(!listremove(places, [Word, Condition]));
+  bit HasSdwa = !empty(!filter(place, places, !and(!ne(place, Word), !ne(place, Condition))));
   // Only gfx90a has DPP on pairs, and it lacks the long form.
   bit HasE64Dpp = !not(!or(IsWide, !and(accumulates, !eq(dst, Half))));
 
-  defvar values = !size(!listremove(srcs, [Condition]));
+  defvar values = !size(!filter(src, srcs, !ne(src, Condition)));
   defvar lists = SourceLists<srcs, !if(!or(mods, opSel), values, 0), !if(mods, values, 0)>;
   defvar fields = OutputFields<clamp, omod, opSel>.Ins;
   defvar shortSum = !if(accumulates, (ins dst.ShortVgpr:$src2), (ins));
