@@ -1,8 +1,11 @@
 //! TableGen for compiler backends written in Rust.
 
+mod config;
 mod diagnostic;
+pub mod emit;
 pub mod model;
 pub mod records;
 mod source;
 
+pub use config::{Config, Generated, build};
 pub use diagnostic::{Diagnostic, Error, Location, Severity, nearest_name};

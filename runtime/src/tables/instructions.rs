@@ -36,6 +36,7 @@ pub struct OperandDesc {
     kind: u8,
     /// The number of a generic kind.
     type_index: u8,
+    /// Flags in the low four bits, and above them what [`inst!`](crate::inst) accepts here.
     flags: u8,
 }
 
@@ -176,13 +177,13 @@ pub struct InstTables {
 impl InstDesc {
     /// How many of the explicit operands, from the first, are defs.
     #[inline(always)]
-    pub fn num_defs(&self) -> usize {
+    pub const fn num_defs(&self) -> usize {
         self.num_defs as usize
     }
 
     /// How many explicit operands it lists. A variadic instruction may have more.
     #[inline(always)]
-    pub fn num_operands(&self) -> usize {
+    pub const fn num_operands(&self) -> usize {
         self.num_operands as usize
     }
 
@@ -266,8 +267,8 @@ impl fmt::Debug for OperandDesc {
 impl Tables {
     /// What `opcode` is and does.
     #[inline(always)]
-    pub fn inst(&self, opcode: OpcodeId) -> &'static InstDesc {
-        &self.insts.descs.as_slice()[self.insts.desc_of_opcode[opcode.index()] as usize]
+    pub const fn inst(&self, opcode: OpcodeId) -> &'static InstDesc {
+        &self.insts.descs.as_slice()[self.insts.desc_of_opcode.as_slice()[opcode.index()] as usize]
     }
 
     /// The explicit operands of `opcode`, defs first.
@@ -290,6 +291,15 @@ impl Tables {
         debug_assert!(mode.index() < self.hw_mode_count());
         let cell = operand.class_row as usize * self.hw_mode_count() + mode.index();
         (self.insts.operand_classes[cell] as usize).checked_sub(1).map(ClassId::new)
+    }
+
+    /// What [`inst!`](crate::inst) accepts at `position`; past the listed operands, anything.
+    pub(super) const fn builder_slot(&self, opcode: OpcodeId, position: usize) -> u8 {
+        let desc = self.inst(opcode);
+        if position >= desc.num_operands() {
+            return 0;
+        }
+        self.insts.operands.as_slice()[desc.first_operand as usize + position].flags >> 4
     }
 
     /// The registers that `opcode` writes without naming them.

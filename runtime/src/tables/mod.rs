@@ -6,6 +6,7 @@
 //!
 //! A lookup panics if it is given an id that is out of range for the target.
 
+pub mod builder;
 mod classes;
 #[cfg(feature = "alloc")]
 mod collections;
@@ -13,12 +14,14 @@ mod features;
 mod ids;
 mod instructions;
 mod lanes;
+mod lookups;
 mod names;
 mod registers;
 pub mod rules;
 pub mod storage;
 mod sub_regs;
 mod target;
+mod typed;
 
 pub use classes::{ClassDesc, ClassSize, CommonClass};
 #[cfg(feature = "alloc")]
@@ -38,6 +41,7 @@ pub mod layout {
     pub use super::classes::ClassTables;
     pub use super::features::FeatureTables;
     pub use super::instructions::InstTables;
+    pub use super::lookups::{Cell, Column, Mapping, search};
     pub use super::names::{NameTables, Names};
     pub use super::registers::RegTables;
     pub use super::sub_regs::SubRegTables;

@@ -6,6 +6,7 @@ use super::*;
 #[doc(hidden)]
 pub struct RegTables {
     pub descs: Array<RegDesc>,
+    pub series: Lists<PhysReg>,
     pub asm_names: Strings,
     pub costs: Lists<u8>,
     pub dwarf_numbers: Lists<i32>,
@@ -31,9 +32,9 @@ pub struct RegDesc {
     encoding: u16,
     /// The class plus one, or 0.
     minimal_class: u16,
-    /// How many registers before and after this one continue its numbered series.
-    series_before: u16,
-    series_after: u16,
+    /// A row of `series`, and the register's place in it.
+    series: u16,
+    place_in_series: u16,
     is_constant: u8,
     is_artificial: u8,
 }
@@ -150,8 +151,8 @@ impl Tables {
     #[inline]
     pub fn offset_reg(&self, reg: PhysReg, offset: isize) -> Option<PhysReg> {
         let desc = &self.regs.descs[reg.index()];
-        let series = -(desc.series_before as isize)..=desc.series_after as isize;
-        series.contains(&offset).then(|| PhysReg::new(reg.index().wrapping_add_signed(offset)))
+        let place = usize::from(desc.place_in_series).checked_add_signed(offset)?;
+        self.regs.series.get(desc.series.into()).get(place).copied()
     }
 
     /// The register's `HWEncoding`.

@@ -5,19 +5,27 @@
 //! gives them. The result is plain data. Each kind of entity has a vector and a dense id, whose number
 //! is the one that the generated tables use.
 
+mod columns;
 mod derive;
+mod fields;
 mod ids;
 mod instruction_set;
 mod lookup;
+mod mappings;
 mod queries;
 mod register_file;
 mod register_sets;
+mod searchable;
 mod subtargets;
 
+pub use columns::*;
+pub use fields::*;
 pub use fixedbitset::FixedBitSet;
 pub use ids::*;
 pub use instruction_set::*;
+pub use mappings::InstrMapping;
 pub use register_file::*;
+pub use searchable::*;
 pub use subtargets::*;
 
 use crate::records::RecordId;

@@ -15,6 +15,7 @@ macro_rules! prelude {
 /// The files of `td/`, which every [`Loader`] includes as `tdgen/...`.
 const PRELUDE: &[(&str, &str)] = prelude! {
     "Rules.td",
+    "SearchableTable.td",
     "Target.td",
     "rules/Allocation.td",
     "rules/Conditions.td",
