@@ -4,9 +4,12 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Body, Inst};
+use smallvec::SmallVec;
+
+use super::{Block, Body, Inst, Operand, OperandFlags, OperandValue, Probability, StackSlot};
 use crate::subtarget::Subtarget;
-use crate::tables::{Target, TargetEnum, VirtReg};
+use crate::tables::builder::{Argument, IntoArgument, TypedInst, Value, kind};
+use crate::tables::{InstFlags, OpcodeId, Target, TargetEnum, VirtReg};
 
 /// A function of the target `T`: a [`Body`] that takes and gives the target's enums.
 #[derive(Clone)]
@@ -41,6 +44,12 @@ impl<T: Target> Function<T> {
         self.body.new_virt_reg(class.into())
     }
 
+    /// The class of a virtual register.
+    #[inline]
+    pub fn reg_class(&self, reg: VirtReg) -> T::RegClass {
+        T::RegClass::from_id(self.body.class(reg))
+    }
+
     /// An instruction's opcode.
     #[inline]
     pub fn opcode(&self, inst: Inst) -> T::Opcode {
@@ -55,9 +64,123 @@ impl<T: Target> Function<T> {
 
     /// The operand of this name, if the instruction has one.
     #[inline]
-    pub fn named_operand(&self, inst: Inst, name: T::OpName) -> Option<super::Operand> {
+    pub fn named_operand(&self, inst: Inst, name: T::OpName) -> Option<Operand> {
         let index = T::TABLES.operand_index(self.body.opcode(inst), name.into())?;
         self.body.operands(inst).get(index).copied()
+    }
+}
+
+/// Building.
+impl<T: Target> Function<T> {
+    /// Adds an instruction that [`inst!`](crate::inst) made to the end of `block`, with the ties and
+    /// implicit operands of its opcode. A branch also gets an edge to each block that it names.
+    #[inline]
+    pub fn push<const N: usize>(&mut self, block: Block, inst: TypedInst<'_, T, N>) -> Inst {
+        push(&mut self.body, block, inst.opcode().id(), inst.operands())
+    }
+
+    /// Makes an instruction that is in no block yet, and adds no edge.
+    #[inline]
+    pub fn make<const N: usize>(&mut self, inst: TypedInst<'_, T, N>) -> Inst {
+        make(&mut self.body, inst.opcode().id(), inst.operands())
+    }
+
+    /// Adds an edge that no branch names, such as that to the next block, unless it is there already.
+    #[inline]
+    pub fn connect(&mut self, from: Block, to: Block) {
+        connect(&mut self.body, from, to);
+    }
+
+    /// Says that `reg` carries a value into `block`, as an argument does into the entry.
+    #[inline]
+    pub fn live_in(&mut self, block: Block, reg: T::Reg) {
+        self.body.add_live_in(block, reg.id());
+    }
+
+    /// Says that `inst` also reads `reg`, as a call does its arguments and a return its results.
+    #[inline]
+    pub fn reads(&mut self, inst: Inst, reg: T::Reg) {
+        self.body.push_operand(inst, Operand::implicit_read(reg.id()));
+    }
+
+    /// Says that `inst` also writes `reg`, as a call does its results.
+    #[inline]
+    pub fn writes(&mut self, inst: Inst, reg: T::Reg) {
+        self.body.push_operand(inst, Operand::implicit_def(reg.id()));
+    }
+
+    /// Says that the call `inst` clobbers every register but those of `mask`.
+    #[inline]
+    pub fn preserves(&mut self, inst: Inst, mask: T::RegMask) {
+        self.body.push_operand(inst, Operand::new(OperandValue::RegMask(mask.id())));
+        // MIR has the mask before the implicit operands.
+        let operands = self.body.operands_mut(inst);
+        let first_implicit = operands.iter().position(|operand| operand.is_implicit());
+        if let Some(first) = first_implicit {
+            operands[first..].rotate_right(1);
+        }
+    }
+}
+
+fn push(body: &mut Body, block: Block, opcode: OpcodeId, arguments: &[Argument<'_>]) -> Inst {
+    let inst = make(body, opcode, arguments);
+    body.append(block, inst);
+    let flags = body.tables().inst(opcode).flags;
+    if flags.intersects(InstFlags::TERMINATOR | InstFlags::BRANCH) {
+        for argument in arguments {
+            if let Value::Block(to) = argument.value {
+                connect(body, block, Block(to));
+            }
+        }
+    }
+    inst
+}
+
+fn make(body: &mut Body, opcode: OpcodeId, arguments: &[Argument<'_>]) -> Inst {
+    let operands: SmallVec<[Operand; 16]> = arguments.iter().map(|argument| operand(body, argument)).collect();
+    let flags = body.tables().inst(opcode).flags;
+    body.frame.makes_calls |= flags.contains(InstFlags::CALL) && !flags.contains(InstFlags::RETURN);
+    body.new_inst(opcode, &operands)
+}
+
+fn connect(body: &mut Body, from: Block, to: Block) {
+    if body.successors(from).iter().all(|edge| edge.to != to) {
+        body.add_edge(from, to, Probability::UNKNOWN);
+    }
+}
+
+fn operand(body: &mut Body, argument: &Argument<'_>) -> Operand {
+    let mut operand = match argument.value {
+        Value::Virt(reg, part) => Operand::read(reg).with_sub_reg(part),
+        Value::Phys(reg) => Operand::read(reg),
+        Value::NoReg => Operand::NO_REG,
+        Value::Imm(value) => Operand::imm(value),
+        Value::Block(block) => Operand::block(Block(block)),
+        Value::FrameIndex(slot) => Operand::slot(StackSlot(slot)),
+        Value::Symbol(name) => Operand::new(OperandValue::Symbol(body.add_text(name))),
+        Value::SubRegIndex(index) => Operand::new(OperandValue::SubRegIndex(index)),
+        Value::RegMask(mask) => Operand::new(OperandValue::RegMask(mask)),
+    };
+    operand.set(OperandFlags::DEF, argument.is_def);
+    operand.set(OperandFlags::UNDEF, argument.is_undef);
+    operand
+}
+
+impl<'a, T: Target> IntoArgument<'a, T> for Block {
+    type Kind = kind::Block;
+
+    #[inline]
+    fn into_value(self) -> Value<'a> {
+        Value::Block(self.0)
+    }
+}
+
+impl<'a, T: Target> IntoArgument<'a, T> for StackSlot {
+    type Kind = kind::Frame;
+
+    #[inline]
+    fn into_value(self) -> Value<'a> {
+        Value::FrameIndex(self.0)
     }
 }
 
