@@ -6,10 +6,15 @@ extern crate alloc;
 
 pub mod tables;
 
+#[cfg(feature = "driver")]
+pub mod driver;
+
 #[cfg(feature = "passes")]
 mod error;
 #[cfg(feature = "passes")]
 pub mod ir;
+#[cfg(feature = "passes")]
+pub mod mir;
 #[cfg(feature = "passes")]
 pub mod passes;
 #[cfg(feature = "passes")]

@@ -1,0 +1,65 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+/// Allocates registers and runs other machine passes on LLVM's MIR text.
+#[derive(Parser)]
+#[command(name = "tdgen-llc", version, args_override_self = true)]
+pub(super) struct Options {
+    /// The MIR file, or - for standard input
+    #[arg(value_name = "FILE.mir")]
+    pub input: PathBuf,
+    /// Where to write the result [default: standard output]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The target's triple [default: the one in the file]
+    #[arg(long, value_name = "TRIPLE")]
+    pub mtriple: Option<String>,
+    /// The processor of functions that name none
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Features to switch on or off, such as +avx2,-bmi
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub mattr: Vec<String>,
+    /// 0 for the fast allocator; 1 to 3 for the optimising one
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub level: u8,
+    /// The passes to run instead of the standard ones, separated by commas
+    #[arg(long, value_name = "LIST")]
+    pub passes: Option<String>,
+    /// The allocators of the standard pipeline, such as 'regallocfast<filter=sgpr>,greedy<filter=vgpr>'
+    #[arg(long, value_name = "LIST", conflicts_with = "passes")]
+    pub regalloc_npm: Option<String>,
+    /// Print what the passes counted
+    #[arg(long)]
+    pub stats: bool,
+    /// Print each pass's seconds, summed over threads
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub time_passes: Option<TimeFormat>,
+    /// The most threads to use [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum TimeFormat {
+    Text,
+    Json,
+}
+
+impl Options {
+    /// Long options may have one dash, as `llc`'s do.
+    pub fn from_arguments(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
+        const OF_LLC: [&str; 7] =
+            ["-mtriple", "-mcpu", "-mattr", "-passes", "-regalloc-npm", "-stats", "-time-passes"];
+        Self::try_parse_from(arguments.map(|argument| match argument.to_str() {
+            Some(text) if text.split('=').next().is_some_and(|name| OF_LLC.contains(&name)) => {
+                format!("-{text}").into()
+            }
+            _ => argument,
+        }))
+    }
+}

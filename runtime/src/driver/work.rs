@@ -1,0 +1,118 @@
+//! Takes each function from text through the passes to text, on as many threads as pay.
+
+use std::cmp::Reverse;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use super::Failure;
+use super::options::Options;
+use super::summary::{PARSE, PRINT, Summary};
+use crate::ir::Body;
+use crate::mir::{MirError, Module, Selection};
+use crate::pipeline::Pipeline;
+use crate::tables::Tables;
+
+/// With less text than this, a thread costs more to start than it saves.
+const BYTES_FOR_A_THREAD: usize = 64 << 10;
+
+/// What to do with the functions of a file.
+pub(super) struct Job {
+    pub selection: Selection,
+    pub passes: String,
+    pub tables: &'static Tables,
+}
+
+pub(super) struct Output {
+    pub text: String,
+    /// What passes such as `print<...>` wrote.
+    pub printed: String,
+}
+
+struct Worker {
+    pipeline: Pipeline,
+    spare: Option<Body>,
+    reading: Duration,
+    writing: Duration,
+    results: Vec<(usize, Result<Output, MirError>)>,
+}
+
+impl Job {
+    /// The outputs in the file's order, or the first error in that order.
+    pub fn run(&self, module: &Module<'_>, options: &Options) -> Result<(Vec<Output>, Summary), Failure> {
+        let mut order: Vec<_> = (0..module.function_count()).collect();
+        let bytes: usize = order.iter().map(|&index| module.function_size(index)).sum();
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let wanted = options.threads.map_or_else(|| cores().min(bytes / BYTES_FOR_A_THREAD), usize::from);
+        let threads = wanted.min(order.len()).max(1);
+        let mut workers = (0..threads).map(|_| self.worker(options)).collect::<Result<Vec<_>, _>>()?;
+
+        let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        if threads > 1 {
+            order.sort_by_key(|&index| Reverse(module.function_size(index)));
+        }
+        let work = |worker: &mut Worker| {
+            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if index < first_failed.load(Ordering::Relaxed) {
+                    let result = worker.compile(module, index, &self.selection);
+                    if result.is_err() {
+                        first_failed.fetch_min(index, Ordering::Relaxed);
+                    }
+                    worker.results.push((index, result));
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            let (own, others) = workers.split_at_mut(1);
+            // A thread that cannot start leaves its share to the rest.
+            others
+                .iter_mut()
+                .for_each(|worker| drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker))));
+            work(&mut own[0]);
+        });
+
+        let (mut summary, mut results) = (Summary::default(), Vec::new());
+        for mut worker in workers {
+            summary.add_time(PARSE, worker.reading);
+            worker.pipeline.times().for_each(|(pass, time)| summary.add_time(pass, time));
+            summary.add_time(PRINT, worker.writing);
+            summary.add_statistics(worker.pipeline.context().statistics());
+            results.append(&mut worker.results);
+        }
+        results.sort_unstable_by_key(|result| result.0);
+        Ok((results.into_iter().map(|result| result.1).collect::<Result<_, _>>()?, summary))
+    }
+
+    fn worker(&self, options: &Options) -> Result<Worker, Failure> {
+        let pipeline = Pipeline::parse(&self.passes, self.tables).map_err(Failure::usage)?;
+        let pipeline = if options.time_passes.is_some() { pipeline.timed() } else { pipeline };
+        Ok(Worker {
+            pipeline,
+            spare: None,
+            reading: Duration::ZERO,
+            writing: Duration::ZERO,
+            results: Vec::new(),
+        })
+    }
+}
+
+impl Worker {
+    fn compile(
+        &mut self,
+        module: &Module<'_>,
+        index: usize,
+        selection: &Selection,
+    ) -> Result<Output, MirError> {
+        let start = Instant::now();
+        let (mut body, read) = module.read(index, selection, self.spare.take())?;
+        self.reading += start.elapsed();
+
+        self.pipeline.run(&mut body).map_err(|error| module.explain(&error, &body, &read))?;
+
+        let (start, mut text) = (Instant::now(), String::new());
+        read.write(&body, &mut text);
+        self.writing += start.elapsed();
+        self.spare = Some(body);
+        Ok(Output { text, printed: std::mem::take(&mut self.pipeline.context().printed) })
+    }
+}
