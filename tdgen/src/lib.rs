@@ -1,6 +1,8 @@
 //! TableGen for compiler backends written in Rust.
 
 mod config;
+#[cfg(feature = "cli")]
+pub mod describe;
 mod diagnostic;
 pub mod emit;
 pub mod model;
