@@ -15,8 +15,6 @@ include "tdgen/target/GenericInstructions.td"
 /// Settings for the instruction set as a whole.
 class InstrInfo {
   bit isLittleEndianEncoding = false;
-  /// Whether an instruction may leave `mayLoad`, `mayStore` and `hasSideEffects` unset.
-  bit guessInstructionProperties = true;
 }
 
 /// The root of a description. There is exactly one, and its name is the target's.
