@@ -5,9 +5,11 @@ mod config;
 pub mod describe;
 mod diagnostic;
 pub mod emit;
+mod limits;
 pub mod model;
 pub mod records;
 mod source;
+mod syntax;
 
 pub use config::{Config, Generated, build};
 pub use diagnostic::{Diagnostic, Error, Location, Severity, nearest_name};

@@ -2,9 +2,15 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::{OnceLock, mpsc};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::Records;
-use crate::Error;
+use super::eval::{Arms, EVALUATOR_STACK_BYTES, Failure, evaluate};
+use super::store::Store;
+use crate::source::Source;
+use crate::syntax::{Files, PARSER_STACK_BYTES, Parser, Program, SearchPath, preprocess};
+use crate::{Diagnostic, Error};
 
 macro_rules! prelude {
     ($($path:literal,)*) => {
@@ -30,9 +36,8 @@ const PRELUDE: &[(&str, &str)] = prelude! {
 /// directory, in each include directory in order, or beside the including file.
 #[derive(Clone, Debug)]
 pub struct Loader {
-    include_dirs: Vec<PathBuf>,
+    search_path: SearchPath,
     defines: Vec<String>,
-    embedded: Vec<(String, Cow<'static, str>)>,
 }
 
 impl Default for Loader {
@@ -45,13 +50,13 @@ impl Loader {
     /// A loader that knows only the embedded prelude.
     pub fn new() -> Self {
         let embedded = PRELUDE.iter().map(|&(name, text)| (name.to_owned(), text.into())).collect();
-        Loader { include_dirs: Vec::new(), defines: Vec::new(), embedded }
+        Loader { search_path: SearchPath { dirs: Vec::new(), embedded }, defines: Vec::new() }
     }
 
     /// Adds a directory in which `include` looks, like `-I`.
     #[must_use]
     pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.include_dirs.push(dir.into());
+        self.search_path.dirs.push(dir.into());
         self
     }
 
@@ -65,7 +70,7 @@ impl Loader {
     /// Makes `include "name"` read `text`. It replaces any earlier text of that name.
     #[must_use]
     pub fn embed(mut self, name: impl Into<String>, text: impl Into<Cow<'static, str>>) -> Self {
-        self.embedded.push((name.into(), text.into()));
+        self.search_path.embedded.push((name.into(), text.into()));
         self
     }
 
@@ -74,14 +79,47 @@ impl Loader {
     /// # Errors
     /// If a file cannot be read, or the program is faulty.
     pub fn load_file(&self, path: impl AsRef<Path>) -> Result<Records, Error> {
-        self.load_str(&path.as_ref().display().to_string(), "")
+        let mut files = Files::new(&self.search_path);
+        load(preprocess(files.open(path.as_ref())?, files, &self.defines)?)
     }
 
     /// Evaluates `text`, which errors call `name`.
     ///
     /// # Errors
     /// If an included file cannot be read, or the program is faulty.
-    pub fn load_str(&self, name: &str, _text: &str) -> Result<Records, Error> {
-        Err(Error::new(format!("cannot load {name}: this build has no evaluator")))
+    pub fn load_str(&self, name: &str, text: &str) -> Result<Records, Error> {
+        load(preprocess(Source::from_text(name, text), Files::new(&self.search_path), &self.defines)?)
     }
+}
+
+fn load(program: Program) -> Result<Records, Error> {
+    let result = match run(&program, Arms::Eager) {
+        Err(Failure::InUndecidedArm(_)) => run(&program, Arms::Lazy),
+        result => result,
+    };
+    let (store, warnings) =
+        result.map_err(|(Failure::Error(error) | Failure::InUndecidedArm(error))| error)?;
+    Ok(Records { store, sources: program.sources, files: program.files, warnings, ids: OnceLock::new() })
+}
+
+/// Parses on one thread and evaluates on another. Each has a stack of known size, whatever the caller's.
+fn run(program: &Program, arms: Arms) -> Result<(Store, Vec<Diagnostic>), Failure> {
+    const BATCHES_AHEAD: usize = 256;
+    thread::scope(|scope| {
+        let (sender, trees) = mpsc::sync_channel(BATCHES_AHEAD);
+        // Sending fails once evaluation has, and then there is no need to go on.
+        spawn(scope, PARSER_STACK_BYTES, move || Parser::new(program).all(|tree| sender.send(tree).is_ok()))?;
+        let evaluator =
+            spawn(scope, EVALUATOR_STACK_BYTES, move || evaluate(program, trees.into_iter(), arms))?;
+        evaluator.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    stack_bytes: usize,
+    work: impl FnOnce() -> T + Send + 's,
+) -> Result<ScopedJoinHandle<'s, T>, Failure> {
+    let thread = thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, work);
+    thread.map_err(|error| Failure::Error(Error::new(format!("cannot start a thread: {error}"))))
 }

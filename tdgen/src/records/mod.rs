@@ -18,6 +18,7 @@
 //! # Ok::<(), tdgen::Error>(())
 //! ```
 
+mod eval;
 mod from_value;
 mod loader;
 mod print;

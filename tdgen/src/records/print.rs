@@ -9,15 +9,16 @@ impl fmt::Display for Records {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Many small writes are cheaper into a string than through a formatter.
         let mut text = String::new();
-        let mut write = |keyword: &str, slot| {
-            text.clear();
-            text.push_str(keyword);
-            self.store.write_record(&mut text, slot).map(|()| std::mem::take(&mut text))
-        };
-        f.write_str("------------- Classes -----------------\n")?;
-        self.classes().try_for_each(|class| f.write_str(&write("class ", class.slot)?))?;
-        f.write_str("------------- Defs -----------------\n")?;
-        self.defs().try_for_each(|def| f.write_str(&write("def ", def.slot)?))
+        let sections = [("Classes", "class ", &self.store.classes), ("Defs", "def ", &self.store.defs)];
+        for (title, keyword, slots) in sections {
+            writeln!(f, "------------- {title} -----------------")?;
+            for record in self.in_byte_order(slots.values()) {
+                text.replace_range(.., keyword);
+                self.store.write_record(&mut text, record.slot)?;
+                f.write_str(&text)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -163,7 +164,7 @@ impl Store {
                 let (ty, operands) = match op {
                     Op::Cast | Op::GetDagArg => (Some(node.ty), operands),
                     Op::Instances => (self.types.element(node.ty), operands),
-                    Op::IsA | Op::Exists => (Some(TypeId(operands[1].payload() as u32)), &operands[..1]),
+                    Op::IsA | Op::Exists => (Some(operands[1].into()), &operands[..1]),
                     _ => (None, operands),
                 };
                 if let Some(ty) = ty {

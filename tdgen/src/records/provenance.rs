@@ -1,9 +1,8 @@
 //! Works out, from the statements that made a record, what gave a field its value.
 
-use super::Records;
 use super::store::{Assignment, AssignmentKind, ReferenceId, SiteId, SiteKind, Slot, Store, Symbol, TrailId};
 use crate::Diagnostic;
-use crate::source::Span;
+use crate::source::{SourceMap, Span};
 
 /// A place and what to say about it.
 pub(super) type Label = (Span, String);
@@ -25,11 +24,9 @@ pub(super) struct Write {
     pub path: Vec<Hop>,
 }
 
-impl Records {
-    pub(super) fn labelled(&self, diagnostic: Diagnostic, labels: Vec<Label>) -> Diagnostic {
-        labels
-            .into_iter()
-            .fold(diagnostic, |it, (span, label)| it.with_label(self.sources.place(span), label))
+impl Diagnostic {
+    pub(super) fn with_labels(self, sources: &SourceMap, labels: Vec<Label>) -> Diagnostic {
+        labels.into_iter().fold(self, |it, (span, label)| it.with_label(sources.place(span), label))
     }
 }
 

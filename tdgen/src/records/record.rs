@@ -125,15 +125,15 @@ impl<'a> Record<'a> {
 
     /// An error that points at its definition, and at each `defm` that made it.
     pub fn error(self, message: impl Into<String>) -> Error {
-        self.records.labelled(Error::new(message), self.records.store.definition_labels(self.slot))
+        Error::new(message)
+            .with_labels(&self.records.sources, self.records.store.definition_labels(self.slot))
     }
 
     /// An error that points at what gave a field its value, and at how that reached this record.
     pub fn field_error(self, name: impl FieldKey, message: impl Into<String>) -> Error {
         match name.name_in(self.records).symbol {
-            Some(name) => {
-                self.records.labelled(Error::new(message), self.records.store.field_labels(self.slot, name))
-            }
+            Some(name) => Error::new(message)
+                .with_labels(&self.records.sources, self.records.store.field_labels(self.slot, name)),
             None => self.error(message),
         }
     }

@@ -5,10 +5,10 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Slot, Store};
+use super::{Slot, Store, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TypeId(pub u32);
+pub(crate) struct TypeId(u32);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -36,6 +36,24 @@ impl TypeId {
     pub const INT_LIST: TypeId = TypeId(5);
     pub const STRING_LIST: TypeId = TypeId(6);
     pub const BIT_LIST: TypeId = TypeId(7);
+
+    /// Whether it is `bit`, `int`, `string` or `dag`.
+    pub fn is_plain(self) -> bool {
+        self.0 <= Self::DAG.0
+    }
+}
+
+/// A type as an operand, as in `!isa`.
+impl From<TypeId> for Val {
+    fn from(ty: TypeId) -> Val {
+        Val::index(ty.0 as usize)
+    }
+}
+
+impl From<Val> for TypeId {
+    fn from(operand: Val) -> TypeId {
+        TypeId(operand.payload() as u32)
+    }
 }
 
 impl Default for Types {

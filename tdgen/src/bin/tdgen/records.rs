@@ -1,0 +1,33 @@
+//! `tdgen records`.
+
+use std::io::Write;
+
+use tdgen::Error;
+
+use crate::input::Input;
+
+/// Print every class and def of a TableGen file
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    input: Input,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// As llvm-tblgen -print-records
+    Text,
+    /// Nothing: only check the file
+    None,
+}
+
+pub fn run(options: &Options) -> Result<(), Error> {
+    let records = options.input.load()?;
+    crate::print(|out| match options.format {
+        Format::Text => write!(out, "{records}"),
+        Format::None => Ok(()),
+    })
+}
