@@ -50,6 +50,7 @@ struct PageRegister<'a> {
     name: &'a str,
     asm: &'a str,
     encoding: u16,
+    reserved: bool,
     constant: bool,
     artificial: bool,
     /// Pairs of index and register.
@@ -79,13 +80,15 @@ impl<'a> Page<'a> {
         let &Description { model, records, mode, .. } = description;
         let positions = |regs: &[RegId]| regs.iter().map(|reg| reg.index()).collect();
         let column_of = columns(model);
-        let registers = model.registers.iter().map(|register| {
+        let reserved = description.reserved();
+        let registers = model.registers.iter().enumerate().map(|(position, register)| {
             let mut columns: Vec<_> = register.units.iter().map(|unit| column_of[unit.index()]).collect();
             columns.sort_unstable();
             PageRegister {
                 name: &register.name,
                 asm: &register.asm_name,
                 encoding: register.encoding,
+                reserved: reserved[position],
                 constant: register.is_constant,
                 artificial: register.is_artificial,
                 parts: register.parts.iter().map(|(index, part)| (index.index(), part.index())).collect(),

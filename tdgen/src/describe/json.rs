@@ -14,7 +14,8 @@ use crate::model::{Class, ClassId, InstFlags, LaneMask, Model, RegId, Register, 
 
 pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let &Description { model, mode, .. } = description;
-    let facts = Facts { description, model, lanes: LaneNames::new(model) };
+    let dwarf_column = description.subtarget.dwarf_column().into();
+    let facts = Facts { description, model, lanes: LaneNames::new(model), dwarf_column };
     let mut serializer = serde_json::Serializer::with_formatter(&mut *out, EntryPerLine::default());
     let mut sections = serializer.serialize_map(None)?;
 
@@ -55,6 +56,9 @@ pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
         (&instruction.name, entry)
     });
     sections.serialize_entry("instructions", &Map(instructions))?;
+    if !model.rules.allocation.reserved.is_empty() || !model.rules.allocation.callee_saved.is_empty() {
+        sections.serialize_entry("from_cpp", &facts.rules())?;
+    }
     sections.end()?;
     writeln!(out)
 }
@@ -142,6 +146,16 @@ struct OperandEntry<'a> {
     branch_target: bool,
 }
 
+#[derive(Serialize)]
+struct RulesEntry<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reserved: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    callee_saved: Option<Vec<&'a str>>,
+    cost_column: u8,
+    allocation_orders: Pairs<'a, Vec<&'a str>>,
+}
+
 fn is_false(value: &bool) -> bool {
     !value
 }
@@ -150,6 +164,7 @@ struct Facts<'a> {
     description: &'a Description<'a>,
     model: &'a Model,
     lanes: LaneNames<'a>,
+    dwarf_column: usize,
 }
 
 impl<'a> Facts<'a> {
@@ -160,7 +175,7 @@ impl<'a> Facts<'a> {
         let subs = self.unimplied_sub_regs(register).into_iter();
         RegisterEntry {
             encoding: register.encoding,
-            dwarf: register.dwarf_numbers.first().copied().filter(|&number| number >= 0),
+            dwarf: register.dwarf_numbers.get(self.dwarf_column).copied().filter(|&number| number >= 0),
             constant: register.is_constant,
             artificial: register.is_artificial,
             cost_per_use: &register.cost_per_use,
@@ -214,6 +229,20 @@ impl<'a> Facts<'a> {
             weight: class.weight,
             weight_limit: class.weight_limit,
             pressure_sets: class.pressure_sets.iter().map(|&set| model[set].name.as_str()).collect(),
+        }
+    }
+
+    fn rules(&self) -> RulesEntry<'a> {
+        let (model, subtarget) = (self.model, &self.description.subtarget);
+        let orders = model.class_ids().filter_map(|class| {
+            let order = subtarget.allocation_order(class).filter(|&order| order != model[class].members)?;
+            Some((model[class].name.as_str(), reg_names(model, order)))
+        });
+        RulesEntry {
+            reserved: subtarget.reserved().map(|regs| reg_names(model, &regs)),
+            callee_saved: subtarget.callee_saved().map(|regs| reg_names(model, regs)),
+            cost_column: subtarget.cost_column(),
+            allocation_orders: Map(orders.collect()),
         }
     }
 

@@ -8,6 +8,7 @@ mod text;
 use std::io::{self, Write};
 
 use crate::model::{HwModeId, Model};
+use crate::model::rules::Subtarget;
 use crate::records::Records;
 
 /// One subtarget of a model, ready to be written out.
@@ -15,13 +16,14 @@ use crate::records::Records;
 pub struct Description<'a> {
     model: &'a Model,
     records: &'a Records,
+    subtarget: Subtarget<'a>,
     mode: HwModeId,
 }
 
 impl<'a> Description<'a> {
-    /// Describes `model`, which was derived from `records`, in one hardware mode.
-    pub fn new(model: &'a Model, records: &'a Records, mode: HwModeId) -> Self {
-        Self { model, records, mode }
+    /// Describes `model`, which was derived from `records`, as one of its [`Model::subtarget`]s sees it.
+    pub fn new(model: &'a Model, records: &'a Records, subtarget: Subtarget<'a>) -> Self {
+        Self { model, records, mode: subtarget.hw_mode, subtarget }
     }
 
     /// Writes a listing with one entity to a line.

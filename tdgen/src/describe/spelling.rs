@@ -1,7 +1,7 @@
 //! What the formats share: how they spell flags, operands, lanes and the class hierarchy.
 
 use super::Description;
-use crate::model::{ClassId, InstFlags, LaneMask, Model, OperandKind, RegId, Signature};
+use crate::model::{ClassId, FixedBitSet, InstFlags, LaneMask, Model, OperandKind, RegId, Signature};
 
 /// The lower-case names of flags.
 pub fn flag_names(flags: InstFlags) -> Vec<String> {
@@ -47,6 +47,11 @@ impl<'a> LaneNames<'a> {
 }
 
 impl Description<'_> {
+    /// The registers that the rules reserve.
+    pub(super) fn reserved(&self) -> FixedBitSet {
+        self.subtarget.reserved().into_iter().flatten().map(RegId::index).collect()
+    }
+
     /// The super-classes with no other in between, smallest first. Of equal classes, only the later
     /// counts as within the earlier, so that these links form no cycle.
     pub(super) fn nearest_super_classes(&self, class: ClassId) -> Vec<ClassId> {

@@ -13,10 +13,19 @@ const MAX_NAME_COLUMN: usize = 28;
 pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let &Description { model, mode, .. } = description;
     writeln!(out, "Target {} in mode {}", model.name, model[mode].name)?;
+    let subtarget = &description.subtarget;
+    let feature_names = |features: &[FeatureId]| features.iter().map(|&id| &*model[id].name).collect();
+    let rules = [
+        listed("features", feature_names(&subtarget.features)),
+        listed("callee-saved", reg_names(model, subtarget.callee_saved().unwrap_or_default())),
+    ];
+    rules.iter().filter(|line| !line.is_empty()).try_for_each(|line| writeln!(out, "  {line}"))?;
     if model.hw_modes.len() > 1 {
         section(out, "Hardware modes", model.hw_modes.iter().map(|mode| (&*mode.name, String::new())))?;
     }
-    section(out, "Registers", model.registers.iter().map(|reg| (&*reg.name, register(model, reg))))?;
+    let reserved = description.reserved();
+    let registers = model.reg_ids().map(|id| (&*model[id].name, register(model, &model[id], reserved[id.index()])));
+    section(out, "Registers", registers)?;
     let indices = model.sub_reg_ids().map(|id| (&*model[id].name, index(description, &model[id])));
     section(out, "Sub-register indices", indices)?;
     section(out, "Classes", model.class_ids().map(|id| (&*model[id].name, class(description, id))))?;
@@ -25,7 +34,6 @@ pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let masks = model.reg_masks.iter();
     section(out, "Register masks", masks.map(|mask| (&*mask.name, listed("saves", reg_names(model, &mask.callee_saved)))))?;
 
-    let feature_names = |features: &[FeatureId]| features.iter().map(|&id| &*model[id].name).collect();
     let features = model.features.iter().map(|feature| {
         (&*feature.name, clauses([feature.description.clone(), listed("implies", feature_names(&feature.implies))]))
     });
@@ -46,11 +54,12 @@ fn section<'a>(out: &mut dyn Write, title: &str, lines: impl Iterator<Item = (&'
     lines.iter().try_for_each(|(name, facts)| writeln!(out, "{}", format!("  {name:width$}  {facts}").trim_end()))
 }
 
-fn register(model: &Model, register: &Register) -> String {
+fn register(model: &Model, register: &Register, is_reserved: bool) -> String {
     let parts = register.parts.iter().map(|&(index, part)| format!("{}={}", model[index].name, model[part].name));
     clauses([
         format!("encoding {}", register.encoding),
         when(!register.asm_name.is_empty(), format_args!("written {}", register.asm_name)),
+        when(is_reserved, "reserved"),
         when(register.is_constant, "constant"),
         when(register.is_artificial, "artificial"),
         parts.collect::<Vec<_>>().join(" "),

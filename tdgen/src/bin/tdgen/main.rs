@@ -1,5 +1,6 @@
 //! The `tdgen` command.
 
+mod describe;
 mod input;
 mod records;
 
@@ -14,11 +15,13 @@ use tdgen::Error;
 #[command(name = "tdgen", version)]
 enum Command {
     Records(records::Options),
+    Describe(describe::Options),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Records(options) => records::run(&options),
+        Command::Describe(options) => describe::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

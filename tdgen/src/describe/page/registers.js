@@ -57,7 +57,7 @@ function drawBar({ register, columns, row }, unitWidth) {
   const name = register.name.length <= room ? register.name : shortName(register);
   const bar = make(
     "g",
-    { class: register.artificial ? "register artificial" : "register" },
+    { class: `register ${register.artificial ? "artificial" : register.reserved ? "reserved" : ""}` },
     make("title", {}, register.name),
     pieces.length > 1 && make("line", { x1: pieces[0].x, x2: pieces.at(-1).x, y1: middle, y2: middle }),
     pieces.map((piece) => make("rect", { ...piece, y, height: ROW_HEIGHT - 2 })),
@@ -93,7 +93,7 @@ function showRegister(name) {
 
   bars.get(chosen).scrollIntoView({ block: "nearest", inline: "nearest" });
   const part = ([index, register]) => make("div", {}, `${target.indices[index]}: `, links("registers", [target.registers[register]]));
-  const notes = [chosen.constant && "Constant.", chosen.artificial && "Artificial: it only stands for bits without a name."];
+  const notes = [chosen.reserved && "Reserved.", chosen.constant && "Constant.", chosen.artificial && "Artificial: it only stands for bits without a name."];
   showDetails(chosen.name, notes.filter(Boolean).join(" "), [
     ["In assembly", chosen.asm],
     ["Encoding", String(chosen.encoding)],
