@@ -138,7 +138,16 @@ impl Machine {
 
     pub(super) fn plan_spill(&self, class: ClassId) -> Option<SpillPlan> {
         let tables = self.tables;
-        if tables.rules().unspillable.iter().any(|&unspillable| tables.is_sub_class(class, unspillable)) {
+        let is_overruled = |wider| {
+            self.spill_rule(class)
+                .is_some_and(|rule| rule.class != wider && tables.is_sub_class(rule.class, wider))
+        };
+        if tables
+            .rules()
+            .unspillable
+            .iter()
+            .any(|&wider| tables.is_sub_class(class, wider) && !is_overruled(wider))
+        {
             return None;
         }
         let size = tables.class_size(class, self.hw_mode);

@@ -16,6 +16,7 @@ mod queries;
 mod register_file;
 mod register_sets;
 mod searchable;
+pub mod rules;
 mod subtargets;
 
 pub use columns::*;
@@ -62,5 +63,7 @@ pub struct Model {
     pub signatures: Vec<Signature>,
     /// The names of operands, without `$`, sorted.
     pub op_names: Vec<String>,
+    /// What the description says beyond LLVM's classes.
+    pub rules: rules::Rules,
     ids: lookup::RecordIds,
 }

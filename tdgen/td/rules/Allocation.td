@@ -49,3 +49,9 @@ class SpillWeightScale<list<RegisterClass> classes, int scale> {
   list<RegisterClass> Classes = classes;
   int Scale = scale;
 }
+
+// Silences the warning that these instructions tie two operands whose classes share no register.
+// A function that uses one of them still cannot be allocated.
+class AllowsDisjointTies<list<Instruction> instructions> {
+  list<Instruction> Instructions = instructions;
+}

@@ -32,7 +32,8 @@ class SpillRule<RegisterClass class_, dag store_, dag load_> : TargetRule {
   string SetsAttribute = "";
 }
 
-// Values of these classes and of their sub-classes always stay in registers.
+// Values of these classes always stay in registers. So do those of their sub-classes, unless a
+// SpillRule names such a sub-class.
 class Unspillable<list<RegisterClass> classes> {
   list<RegisterClass> Classes = classes;
   // Whether they can at least be copied.

@@ -14,6 +14,11 @@ class SelectHwMode<HwMode mode, list<RuleCondition> when> : TargetRule {
   let When = when;
 }
 
+// Which entry of each register's DwarfNumbers counts. If no rule applies, the first.
+class DwarfNumbersColumn<int column> : TargetRule {
+  int Column = column;
+}
+
 // The stack pointer, and the alignment in bytes that it has on entry to a function.
 class StackShape<Register pointer, int alignment> : TargetRule {
   Register Pointer = pointer;

@@ -11,10 +11,10 @@ pub use code::{
 };
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
 
+use super::storage::Array;
 use super::{ClassId, FeatureId, HwModeId, OpcodeId, PhysReg, ProcessorId};
 
 /// The rules of one target. Each list is in order of definition, and the first entry that applies wins.
-#[derive(Debug)]
 pub struct Rules {
     /// Every condition, after those that it is made of. The first always holds.
     pub conditions: &'static [Condition],
@@ -22,6 +22,8 @@ pub struct Rules {
     pub architectures: &'static [Architecture],
     /// The hardware mode.
     pub hw_modes: &'static [Guarded<HwModeId>],
+    /// The column of `DwarfNumbers` that counts.
+    pub dwarf_columns: &'static [Guarded<u8>],
     /// The stack pointer and the stack's alignment in bytes.
     pub stack_shapes: &'static [Guarded<(PhysReg, u32)>],
     /// An implicit operand as opcodes list it, and the register that instructions use instead.
@@ -46,12 +48,12 @@ pub struct Rules {
     pub copies: &'static [Guarded<CopyRule>],
     /// How to spill and reload.
     pub spills: &'static [Guarded<SpillRule>],
-    /// Classes that are never spilled, nor are their sub-classes.
+    /// Classes that are never spilled; nor are their sub-classes, unless a spill rule names one.
     pub unspillable: &'static [ClassId],
     /// Registers whose implicit use does not prevent rematerialisation.
     pub rematerializes_across: &'static [PhysReg],
     /// The opcode before, the opcode after, the condition and the shape of each rewrite, sorted by the first.
-    pub rewrite_rows: &'static [[u16; 4]],
+    pub rewrite_rows: Array<u16>,
     /// What rewrites do to operands.
     pub rewrite_shapes: &'static [RewriteShape],
 }
@@ -133,29 +135,6 @@ fn bit(words: &[u64], index: usize) -> bool {
 }
 
 impl Rules {
-    /// The rules of a description that declares none.
-    pub const NONE: Rules = Rules {
-        conditions: &[Condition::All(&[])],
-        architectures: &[],
-        hw_modes: &[],
-        stack_shapes: &[],
-        narrowed_implicit_regs: &[],
-        execution_masks: &[],
-        reserved: &[],
-        budgets: &[],
-        callee_saved: &[],
-        allocation_orders: &[],
-        cost_columns: &[],
-        filters: &[],
-        spill_weight_scales: &[],
-        copies: &[],
-        spills: &[],
-        unspillable: &[],
-        rematerializes_across: &[],
-        rewrite_rows: &[],
-        rewrite_shapes: &[],
-    };
-
     /// The filter of this name.
     pub fn filter(&self, name: &str) -> Option<&'static Filter> {
         self.filters.iter().find(|filter| filter.name == name)
@@ -164,7 +143,7 @@ impl Rules {
     /// The other ways to write an opcode.
     #[inline]
     pub fn rewrites(&self, opcode: OpcodeId) -> impl Iterator<Item = Guarded<Rewrite>> + use<> {
-        let (rows, shapes) = (self.rewrite_rows, self.rewrite_shapes);
+        let (rows, shapes) = (self.rewrite_rows.as_slice().as_chunks::<4>().0, self.rewrite_shapes);
         let start = rows.partition_point(|row| usize::from(row[0]) < opcode.index());
         rows[start..].iter().take_while(move |row| usize::from(row[0]) == opcode.index()).map(move |row| {
             let [_, to, when, shape] = *row;

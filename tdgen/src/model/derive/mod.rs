@@ -45,6 +45,7 @@ impl Model {
         });
         register_file?;
         instructions::link(&mut model, drafts?)?;
+        model.rules = super::rules::Rules::derive(&model, records)?;
         Ok(model)
     }
 }

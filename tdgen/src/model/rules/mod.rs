@@ -1,0 +1,145 @@
+//! What a description says beyond LLVM's classes: the records of the prelude's `Rules.td`.
+//!
+//! Each list is in order of definition, and the first entry that applies wins.
+
+mod allocation;
+mod checks;
+mod conditions;
+mod moves;
+mod rewrites;
+mod subtarget;
+mod templates;
+
+pub use allocation::{AllocationRules, Budget, Filter, Reserved};
+pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
+pub use moves::{CopyRule, MoveRules, SpillRule};
+pub use rewrites::{MemoryAccess, Rewrite, RewriteKind, RewriteShape};
+pub use subtarget::{Architecture, ExecutionMask, Subtarget, SubtargetRules};
+pub use templates::{Template, TemplateOperand};
+
+use self::conditions::Conditions;
+use super::{ClassId, FixedBitSet, Model, OpcodeId, RegId};
+use crate::records::{Record, Records};
+use crate::{Diagnostic, Error};
+
+/// The rules of a target.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// Every condition, after those that it is made of. The first always holds.
+    pub conditions: Vec<Condition>,
+    /// From triples, processors and features to subtargets.
+    pub subtargets: SubtargetRules,
+    /// Which registers may be allocated.
+    pub allocation: AllocationRules,
+    /// Copies, spills and reloads.
+    pub moves: MoveRules,
+    /// Other ways to write instructions, sorted by the old opcode.
+    pub rewrites: Vec<Guarded<Rewrite>>,
+    /// Registers whose implicit use does not prevent rematerialisation.
+    pub rematerializes_across: Vec<RegId>,
+    /// What is odd about the description but does not stop it.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Rules {
+    pub(super) fn derive(model: &Model, records: &Records) -> Result<Self, Error> {
+        let mut reader = Reader { model, records, conditions: Conditions::new() };
+        let across = reader.each("RematerializesAcross", |reader, rule| reader.regs(rule, "Registers"))?;
+        let mut rules = Self {
+            subtargets: SubtargetRules::read(&mut reader)?,
+            allocation: AllocationRules::read(&mut reader)?,
+            moves: MoveRules::read(&mut reader)?,
+            rewrites: rewrites::read(&mut reader)?,
+            rematerializes_across: across.concat(),
+            warnings: checks::disjoint_ties(&mut reader)?,
+            conditions: Vec::new(),
+        };
+        checks::classes_can_move(&reader, &rules)?;
+        rules.conditions = reader.conditions.into_list();
+        Ok(rules)
+    }
+}
+
+/// Turns the fields of rules into ids.
+struct Reader<'a> {
+    model: &'a Model,
+    records: &'a Records,
+    conditions: Conditions,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads each def of a class, in order of definition.
+    fn each<T>(
+        &mut self,
+        class: &str,
+        mut read: impl FnMut(&mut Self, Record<'a>) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        // A description that does not include the prelude's rules may use their names for other things.
+        let has_rules = self.records.class("TargetRule").is_some();
+        let mut defs = if has_rules { self.records.derived_from(class) } else { Vec::new() };
+        defs.sort_by_key(|def| def.id());
+        defs.into_iter().map(|def| read(self, def)).collect()
+    }
+
+    /// As [`Self::each`], with each def's condition.
+    fn guarded<T>(
+        &mut self,
+        class: &str,
+        mut read: impl FnMut(&mut Self, Record<'a>) -> Result<T, Error>,
+    ) -> Result<Vec<Guarded<T>>, Error> {
+        self.each(class, |reader, rule| Ok(Guarded { when: reader.when(rule)?, rule: read(reader, rule)? }))
+    }
+
+    /// As [`Self::guarded`], for rules that are settled before there is a function.
+    fn of_subtarget<T>(
+        &mut self,
+        class: &str,
+        mut read: impl FnMut(&mut Self, Record<'a>) -> Result<T, Error>,
+    ) -> Result<Vec<Guarded<T>>, Error> {
+        self.guarded(class, |reader, rule| {
+            let when = reader.when(rule)?;
+            if reader.conditions.asks_about_function(when) {
+                return Err(rule.field_error("When", format!("a `{class}` cannot depend on the function")));
+            }
+            read(reader, rule)
+        })
+    }
+
+    fn when(&mut self, rule: Record<'a>) -> Result<ConditionId, Error> {
+        self.conditions.all_of(self.model, rule.get("When")?)
+    }
+
+    fn reg(&self, rule: Record<'a>, field: &str) -> Result<RegId, Error> {
+        self.model.reg_of(rule.get(field)?)
+    }
+
+    fn regs(&self, rule: Record<'a>, field: &str) -> Result<Vec<RegId>, Error> {
+        self.model.register_set(self.records, rule.get(field)?, rule)
+    }
+
+    fn class(&self, rule: Record<'a>, field: &str) -> Result<ClassId, Error> {
+        self.model.class_of(rule.get(field)?)
+    }
+
+    fn classes(&self, rule: Record<'a>, field: &str) -> Result<Vec<ClassId>, Error> {
+        rule.get::<Vec<Record>>(field)?.into_iter().map(|class| self.model.class_of(class)).collect()
+    }
+
+    fn opcode(&self, rule: Record<'a>, field: &str) -> Result<OpcodeId, Error> {
+        self.model.opcode_of(rule.get(field)?)
+    }
+
+    fn opcodes(&self, rule: Record<'a>, field: &str) -> Result<Vec<OpcodeId>, Error> {
+        rule.get::<Vec<Record>>(field)?.into_iter().map(|opcode| self.model.opcode_of(opcode)).collect()
+    }
+}
+
+fn units_of(model: &Model, regs: &[RegId]) -> FixedBitSet {
+    let mut units = FixedBitSet::with_capacity(model.units.len());
+    units.extend(regs.iter().flat_map(|&reg| &model[reg].units).map(|unit| unit.index()));
+    units
+}
+
+fn has_unit_in(model: &Model, reg: RegId, units: &FixedBitSet) -> bool {
+    model[reg].units.iter().any(|unit| units.contains(unit.index()))
+}

@@ -1,0 +1,166 @@
+//! Instructions with holes, and whether their operands fit the opcode.
+
+use crate::Error;
+use crate::model::{ClassId, Model, OpcodeId, Operand, OperandKind, RegId, SubRegId};
+use crate::records::{Dag, Record, Value, ValueKind};
+
+/// An instruction with holes.
+#[derive(Clone, Debug)]
+pub struct Template {
+    /// Its opcode.
+    pub opcode: OpcodeId,
+    /// Its operands. Those beyond the opcode's own are implicit uses.
+    pub operands: Vec<TemplateOperand>,
+}
+
+/// An operand of a [`Template`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TemplateOperand {
+    /// In a copy or spill, 0 is `$dst` and 1 is `$src`; in a rewrite, an operand of the old instruction.
+    Given(u8),
+    /// The register that has a given one as this part.
+    Around(u8, SubRegId),
+    /// An integer.
+    Imm(i64),
+    /// A register.
+    Reg(RegId),
+    /// `$noreg`.
+    NoReg,
+    /// `$slot`.
+    Slot,
+    /// `$offset`.
+    Offset,
+    /// `$sp`.
+    StackPointer,
+}
+
+/// Where a template stands, and what it may name.
+pub(super) struct Scope<'s, 'a> {
+    pub model: &'a Model,
+    pub rule: Record<'a>,
+    pub field: &'s str,
+    pub given: &'s [Given<'a>],
+    pub has_slot: bool,
+}
+
+/// An operand that a template may name.
+#[derive(Clone, Copy)]
+pub(super) struct Given<'a> {
+    pub name: Option<&'a str>,
+    /// The class, if the operand is known to be a register.
+    pub class: Option<ClassId>,
+}
+
+impl Template {
+    /// Whether it has the given operand of this number.
+    pub fn mentions(&self, number: u8) -> bool {
+        use TemplateOperand::{Around, Given};
+        self.operands.iter().any(|operand| matches!(*operand, Given(it) | Around(it, _) if it == number))
+    }
+}
+
+impl<'a> Scope<'_, 'a> {
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        self.rule.field_error(self.field, message)
+    }
+
+    pub fn opcode(&self, dag: Dag<'a>) -> Result<OpcodeId, Error> {
+        let opcode = dag.operator().to::<Record>().and_then(|def| self.model.opcode_of(def).ok());
+        opcode.ok_or_else(|| self.error(format!("`{}` is not an instruction", dag.operator())))
+    }
+
+    pub fn template(&self, dag: Dag<'a>) -> Result<Template, Error> {
+        self.checked(Template { opcode: self.opcode(dag)?, operands: self.operands(dag)? })
+    }
+
+    pub fn operands(&self, dag: Dag<'a>) -> Result<Vec<TemplateOperand>, Error> {
+        dag.args().map(|(value, name)| self.operand(value, name)).collect()
+    }
+
+    fn operand(&self, value: Value<'a>, name: Option<&str>) -> Result<TemplateOperand, Error> {
+        let given =
+            |name| self.given.iter().position(|given| given.name == Some(name)).map(|number| number as u8);
+        let unknown = |name| {
+            let known = self.given.iter().filter_map(|given| given.name);
+            self.error(format!("this rule has no operand `${name}`")).with_suggestion(name, known)
+        };
+        let neither = || self.error(format!("`{value}` is not a number, a register or a `$name`"));
+        Ok(match (value.kind(), name) {
+            (ValueKind::Unset, Some(name)) => match (name, given(name)) {
+                (_, Some(number)) => TemplateOperand::Given(number),
+                ("noreg", _) => TemplateOperand::NoReg,
+                ("sp", _) => TemplateOperand::StackPointer,
+                ("slot", _) if self.has_slot => TemplateOperand::Slot,
+                ("offset", _) if self.has_slot => TemplateOperand::Offset,
+                _ => return Err(unknown(name)),
+            },
+            (ValueKind::Record(def), Some(name)) => {
+                let index = self
+                    .model
+                    .sub_reg_of(def)
+                    .map_err(|_| self.error(format!("`{def}` is not a `SubRegIndex`")))?;
+                TemplateOperand::Around(given(name).ok_or_else(|| unknown(name))?, index)
+            }
+            (ValueKind::Record(def), None) => {
+                TemplateOperand::Reg(self.model.reg_of(def).map_err(|_| neither())?)
+            }
+            _ => TemplateOperand::Imm(value.to().ok_or_else(neither)?),
+        })
+    }
+
+    /// The template, if its operands fit its opcode.
+    pub fn checked(&self, template: Template) -> Result<Template, Error> {
+        let (name, signature) = (&self.model[template.opcode].name, self.model.signature(template.opcode));
+        let (wanted, count) = (signature.operands.len(), template.operands.len());
+        let is_constant = |operand: &TemplateOperand| {
+            matches!(operand, TemplateOperand::Imm(_) | TemplateOperand::Offset | TemplateOperand::Slot)
+        };
+        let is_implicit = |operand| !is_constant(operand) && *operand != TemplateOperand::NoReg;
+        if count < wanted || !template.operands[wanted..].iter().all(is_implicit) {
+            return Err(self.error(format!(
+                "`{name}` has {wanted} operands, results included, but the rule gives {count}"
+            )));
+        }
+        for (index, (&operand, described)) in template.operands.iter().zip(&signature.operands).enumerate() {
+            let misfit = if is_constant(&operand) {
+                let wants_register = index < signature.num_defs || described.kind == OperandKind::Register;
+                (wants_register && operand != TemplateOperand::Slot).then(|| "it is a register".to_owned())
+            } else {
+                self.register_misfit(operand, described)
+            };
+            if let Some(reason) = misfit {
+                return Err(
+                    self.error(format!("operand {index} of `{name}` does not fit this rule: {reason}"))
+                );
+            }
+        }
+        Ok(template)
+    }
+
+    fn register_misfit(&self, operand: TemplateOperand, described: &Operand) -> Option<String> {
+        let model = self.model;
+        let (regs, part, what): (&[RegId], _, _) = match &operand {
+            TemplateOperand::Reg(reg) => (std::slice::from_ref(reg), SubRegId::NONE, &model[*reg].name),
+            &(TemplateOperand::Given(number) | TemplateOperand::Around(number, _)) => {
+                let class = &model[self.given[usize::from(number)].class?];
+                let part = if let TemplateOperand::Around(_, part) = operand { part } else { SubRegId::NONE };
+                (&class.members, part, &class.name)
+            }
+            _ => return None,
+        };
+        if described.kind == OperandKind::Immediate {
+            return Some("it is an immediate".to_owned());
+        }
+        let classes: Vec<_> = described.class.values().iter().flatten().map(|&class| &model[class]).collect();
+        let fits = classes.iter().any(|class| match part {
+            SubRegId::NONE => regs.iter().any(|reg| class.member_set.contains(reg.index())),
+            _ => class
+                .members
+                .iter()
+                .filter_map(|&whole| model.sub_reg(whole, part))
+                .any(|reg| regs.contains(&reg)),
+        });
+        (!fits).then_some(())?;
+        Some(format!("it takes `{}`, not `{what}`", classes.first()?.name))
+    }
+}
