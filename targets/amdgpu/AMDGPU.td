@@ -37,9 +37,7 @@ include "rules/Allocation.td"
 include "rules/Moves.td"
 include "rules/Rewrites.td"
 
-def AMDGPUInstrInfo : InstrInfo {
-  let guessInstructionProperties = false;
-}
+def AMDGPUInstrInfo : InstrInfo;
 
 def AMDGPU : Target {
   let InstructionSet = AMDGPUInstrInfo;

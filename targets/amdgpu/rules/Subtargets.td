@@ -18,5 +18,6 @@ class WaveMask<Register mask, Instruction movTerm> : ExecutionMask<mask, (add AV
 let When = [InHwMode<Wave32>] in {
   def : WaveMask<EXEC_LO, S_MOV_B32_term>;
   def : NarrowedImplicitReg<VCC, VCC_LO>;
+  def : DwarfNumbersColumn<1>;
 }
 def : WaveMask<EXEC, S_MOV_B64_term>;
