@@ -28,6 +28,13 @@ const PRELUDE: &[(&str, &str)] = prelude! {
     "rules/Moves.td",
     "rules/Rewrites.td",
     "rules/Subtargets.td",
+    "target/Features.td",
+    "target/GenericInstructions.td",
+    "target/HwModes.td",
+    "target/Instructions.td",
+    "target/Operands.td",
+    "target/Registers.td",
+    "target/ValueTypes.td",
 };
 
 /// Loads TableGen programs.
