@@ -27,7 +27,8 @@ foreach e = AllEncodings in {
   def e.Prefix # "LDDQU" # e.Suffix # "rm" : Op<v # "lddqu", (outs e.Reg:$dst), (ins unaligned:$src)>, Loads;
 
   // Accesses that bypass the cache.
-  def e.Prefix # "MOVNTDQA" # e.Suffix # "rm" : Op<v # "movntdqa", (outs e.Reg:$dst), (ins aligned:$src)>, Loads;
+  def e.Prefix # "MOVNTDQA" # e.Suffix # "rm"
+      : Op<v # "movntdqa", (outs e.Reg:$dst), (ins aligned:$src)>, Loads;
   foreach kind = ["PS", "PD", "DQ"] in
     def e.Prefix # "MOVNT" # kind # e.Suffix # "mr"
         : Op<v # "movnt" # !tolower(kind), (outs), (ins aligned:$dst, e.Reg:$src)>, Stores;
