@@ -56,3 +56,7 @@ def : SpillBy<VK16PAIR, MASKPAIR16STORE, MASKPAIR16LOAD>;
 
 let Copyable = false in
 def : Unspillable<[SEGMENT_REG, CONTROL_REG, DEBUG_REG, TILE]>;
+
+// This class mixes registers of two widths. Its sub-classes of one width have their rules above.
+let Copyable = false in
+def : Unspillable<[LOW32_ADDR_ACCESS_RBP]>;
