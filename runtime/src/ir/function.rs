@@ -137,7 +137,8 @@ fn push(body: &mut Body, block: Block, opcode: OpcodeId, arguments: &[Argument<'
 }
 
 fn make(body: &mut Body, opcode: OpcodeId, arguments: &[Argument<'_>]) -> Inst {
-    let operands: SmallVec<[Operand; 16]> = arguments.iter().map(|argument| operand(body, argument)).collect();
+    let operands: SmallVec<[Operand; 16]> =
+        arguments.iter().map(|argument| operand(body, argument)).collect();
     let flags = body.tables().inst(opcode).flags;
     body.frame.makes_calls |= flags.contains(InstFlags::CALL) && !flags.contains(InstFlags::RETURN);
     body.new_inst(opcode, &operands)

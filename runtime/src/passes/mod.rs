@@ -1,8 +1,33 @@
 //! The passes. Each also runs alone, through [`Pass::run`].
 
+mod debug_values;
+mod fast;
+mod operand_solver;
+mod phi_elimination;
+mod selection;
+mod two_address;
+
+pub use fast::FastAllocator;
+pub use phi_elimination::PhiElimination;
+pub use selection::Selection;
+pub use two_address::TwoAddress;
+
 use crate::pipeline::{Parameters, Pass, PipelineError};
 
 type Create = fn(&mut Parameters<'_>) -> Result<Box<dyn Pass>, PipelineError>;
 
 /// The passes by their names in a pipeline's text.
-pub(crate) const REGISTRY: &[(&str, Create)] = &[];
+pub(crate) const REGISTRY: &[(&str, Create)] = &[
+    ("phi-node-elimination", |_| Ok(Box::new(PhiElimination::default()))),
+    ("two-address-instruction", |parameters| {
+        Ok(Box::new(if parameters.flag("no-rewrites") {
+            TwoAddress::without_rewrites()
+        } else {
+            TwoAddress::default()
+        }))
+    }),
+    ("regallocfast", |parameters| {
+        let keeps_virt_regs = parameters.flag("no-clear-vregs");
+        Ok(Box::new(FastAllocator::new(Selection { filter: parameters.filter()?, keeps_virt_regs })))
+    }),
+];

@@ -27,10 +27,11 @@ impl Pipeline {
         tables: &Tables,
     ) -> Result<String, PipelineError> {
         let allocators = allocators.map_or_else(|| standard_allocators(level, tables), str::to_owned);
-        let mut passes = vec!["phi-node-elimination".to_owned(), "two-address-instruction".to_owned()];
-        if level == OptLevel::O2 {
-            passes.push("register-coalescer".to_owned());
-        }
+        let mut passes = vec!["phi-node-elimination".to_owned()];
+        passes.push(match level {
+            OptLevel::O0 => "two-address-instruction<no-rewrites>".to_owned(),
+            OptLevel::O2 => "two-address-instruction,register-coalescer".to_owned(),
+        });
         let count = items(&allocators).count();
         if count == 0 {
             return Err(PipelineError("the list of allocators is empty".to_owned()));

@@ -119,9 +119,16 @@ impl<'a> Page<'a> {
             indices: model.sub_reg_indices.iter().map(|index| &*index.name).collect(),
             registers: registers.collect(),
             classes: classes.collect(),
-            signatures: model.signatures.iter().map(|signature| description.operand_lists(signature)).collect(),
+            signatures: model
+                .signatures
+                .iter()
+                .map(|signature| description.operand_lists(signature))
+                .collect(),
             instructions: instructions.collect(),
-            flags: flag_sets.iter().map(|&bits| flag_names(InstFlags::from_bits_retain(bits)).join(" ")).collect(),
+            flags: flag_sets
+                .iter()
+                .map(|&bits| flag_names(InstFlags::from_bits_retain(bits)).join(" "))
+                .collect(),
         }
     }
 }

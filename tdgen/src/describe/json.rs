@@ -10,7 +10,9 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::Description;
 use super::spelling::{LaneNames, flag_names, kind_name, reg_names};
-use crate::model::{Class, ClassId, InstFlags, LaneMask, Model, RegId, Register, Signature, SubRegId, SubRegIndex};
+use crate::model::{
+    Class, ClassId, InstFlags, LaneMask, Model, RegId, Register, Signature, SubRegId, SubRegIndex,
+};
 
 pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let &Description { model, mode, .. } = description;
@@ -40,7 +42,8 @@ pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let operands = model.signatures.iter().map(|signature| to_raw_value(&facts.operands(signature)));
     let operands = operands.collect::<Result<Vec<_>, _>>()?;
     let mut flags: FxHashMap<InstFlags, Vec<String>> = FxHashMap::default();
-    for set in model.instructions.iter().flat_map(|instruction| [instruction.flags, instruction.unset_flags]) {
+    for set in model.instructions.iter().flat_map(|instruction| [instruction.flags, instruction.unset_flags])
+    {
         flags.entry(set).or_insert_with(|| flag_names(set));
     }
     let instructions = model.instructions.iter().map(|instruction| {
@@ -170,7 +173,8 @@ struct Facts<'a> {
 impl<'a> Facts<'a> {
     fn register(&self, register: &'a Register) -> RegisterEntry<'a> {
         let model = self.model;
-        let lanes = |&lanes: &LaneMask| if lanes == LaneMask::MAX { Vec::new() } else { self.lanes.of(lanes) };
+        let lanes =
+            |&lanes: &LaneMask| if lanes == LaneMask::MAX { Vec::new() } else { self.lanes.of(lanes) };
         let units = register.units.iter().map(|&unit| model[unit].name.as_str());
         let subs = self.unimplied_sub_regs(register).into_iter();
         RegisterEntry {
@@ -195,7 +199,10 @@ impl<'a> Facts<'a> {
             let is_listed = implied.get(&holder) != Some(&Some(outer));
             for &(inner, sub) in model[holder].sub_regs.iter().filter(|_| is_listed) {
                 let composed = model.compose(outer, inner);
-                implied.entry(sub).and_modify(|known| *known = known.filter(|_| *known == composed)).or_insert(composed);
+                implied
+                    .entry(sub)
+                    .and_modify(|known| *known = known.filter(|_| *known == composed))
+                    .or_insert(composed);
             }
             is_listed
         });
@@ -206,7 +213,8 @@ impl<'a> Facts<'a> {
     fn index(&self, index: &SubRegIndex) -> IndexEntry<'a> {
         let name = |index: SubRegId| self.model[index].name.as_str();
         let range = index.range[self.description.mode];
-        let compose = Map(index.compositions.iter().map(|&(inner, result)| (name(inner), name(result))).collect());
+        let compose =
+            Map(index.compositions.iter().map(|&(inner, result)| (name(inner), name(result))).collect());
         IndexEntry { offset: range.offset, size: range.size, lanes: self.lanes.of(index.lanes), compose }
     }
 

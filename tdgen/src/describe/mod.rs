@@ -7,8 +7,8 @@ mod text;
 
 use std::io::{self, Write};
 
-use crate::model::{HwModeId, Model};
 use crate::model::rules::Subtarget;
+use crate::model::{HwModeId, Model};
 use crate::records::Records;
 
 /// One subtarget of a model, ready to be written out.

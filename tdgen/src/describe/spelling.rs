@@ -76,8 +76,11 @@ impl Description<'_> {
         for declared in &signature.declared {
             let parts = &signature.operands[declared.operands.clone()];
             let class = if let [only] = parts { only.class[self.mode] } else { None };
-            let ty = class.map_or_else(|| self.records.record(declared.ty).name(), |class| &model[class].name);
-            let name = declared.name.map_or_else(|| name_at(declared.operands.start), |name| format!("${}", model[name]));
+            let ty =
+                class.map_or_else(|| self.records.record(declared.ty).name(), |class| &model[class].name);
+            let name = declared
+                .name
+                .map_or_else(|| name_at(declared.operands.start), |name| format!("${}", model[name]));
             let mut text = format!("{ty}:{name}");
             for part in parts {
                 if let Some(def) = part.tied_to {

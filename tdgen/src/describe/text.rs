@@ -24,7 +24,8 @@ pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
         section(out, "Hardware modes", model.hw_modes.iter().map(|mode| (&*mode.name, String::new())))?;
     }
     let reserved = description.reserved();
-    let registers = model.reg_ids().map(|id| (&*model[id].name, register(model, &model[id], reserved[id.index()])));
+    let registers =
+        model.reg_ids().map(|id| (&*model[id].name, register(model, &model[id], reserved[id.index()])));
     section(out, "Registers", registers)?;
     let indices = model.sub_reg_ids().map(|id| (&*model[id].name, index(description, &model[id])));
     section(out, "Sub-register indices", indices)?;
@@ -32,30 +33,45 @@ pub fn write(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     let sets = model.pressure_sets.iter();
     section(out, "Pressure sets", sets.map(|set| (&*set.name, format!("limit {}", set.limit))))?;
     let masks = model.reg_masks.iter();
-    section(out, "Register masks", masks.map(|mask| (&*mask.name, listed("saves", reg_names(model, &mask.callee_saved)))))?;
+    section(
+        out,
+        "Register masks",
+        masks.map(|mask| (&*mask.name, listed("saves", reg_names(model, &mask.callee_saved)))),
+    )?;
 
     let features = model.features.iter().map(|feature| {
-        (&*feature.name, clauses([feature.description.clone(), listed("implies", feature_names(&feature.implies))]))
+        (
+            &*feature.name,
+            clauses([feature.description.clone(), listed("implies", feature_names(&feature.implies))]),
+        )
     });
     section(out, "Features", features)?;
     let processors = model.processors.iter();
     section(out, "Processors", processors.map(|cpu| (&*cpu.name, feature_names(&cpu.features).join(" "))))?;
 
-    let operands: Vec<_> = model.signatures.iter().map(|signature| description.operand_lists(signature)).collect();
+    let operands: Vec<_> =
+        model.signatures.iter().map(|signature| description.operand_lists(signature)).collect();
     let instructions = model.instructions.iter();
     section(out, "Instructions", instructions.map(|inst| (&*inst.name, instruction(model, inst, &operands))))
 }
 
-fn section<'a>(out: &mut dyn Write, title: &str, lines: impl Iterator<Item = (&'a str, String)>) -> io::Result<()> {
+fn section<'a>(
+    out: &mut dyn Write,
+    title: &str,
+    lines: impl Iterator<Item = (&'a str, String)>,
+) -> io::Result<()> {
     let lines: Vec<_> = lines.collect();
     let widths = lines.iter().map(|(name, _)| name.len());
     let width = widths.filter(|&width| width <= MAX_NAME_COLUMN).max().unwrap_or(0);
     writeln!(out, "\n{title} ({})", lines.len())?;
-    lines.iter().try_for_each(|(name, facts)| writeln!(out, "{}", format!("  {name:width$}  {facts}").trim_end()))
+    lines
+        .iter()
+        .try_for_each(|(name, facts)| writeln!(out, "{}", format!("  {name:width$}  {facts}").trim_end()))
 }
 
 fn register(model: &Model, register: &Register, is_reserved: bool) -> String {
-    let parts = register.parts.iter().map(|&(index, part)| format!("{}={}", model[index].name, model[part].name));
+    let parts =
+        register.parts.iter().map(|&(index, part)| format!("{}={}", model[index].name, model[part].name));
     clauses([
         format!("encoding {}", register.encoding),
         when(!register.asm_name.is_empty(), format_args!("written {}", register.asm_name)),
@@ -84,7 +100,10 @@ fn class(description: &Description, id: ClassId) -> String {
         format!("spills {} bits aligned to {}", size.spill_bits, size.spill_align_bits),
         when(!class.allocatable, "not allocatable"),
         when(class.record.is_none(), "inferred"),
-        listed("within", description.nearest_super_classes(id).into_iter().map(|id| &*model[id].name).collect()),
+        listed(
+            "within",
+            description.nearest_super_classes(id).into_iter().map(|id| &*model[id].name).collect(),
+        ),
         listed("members", reg_names(model, &class.members)),
     ])
 }

@@ -15,8 +15,8 @@ mod mappings;
 mod queries;
 mod register_file;
 mod register_sets;
-mod searchable;
 pub mod rules;
+mod searchable;
 mod subtargets;
 
 pub use columns::*;

@@ -6,8 +6,12 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::data::{Data, set_row};
-use crate::model::rules::{Architecture, Budget, Condition, ConditionId, ExecutionMask, Filter, Guarded, Reserved};
-use crate::model::{ClassId, FeatureId, FixedBitSet, HwModeId, Model, OpcodeId, ProcessorId, RegId, SubRegId};
+use crate::model::rules::{
+    Architecture, Budget, Condition, ConditionId, ExecutionMask, Filter, Guarded, Reserved,
+};
+use crate::model::{
+    ClassId, FeatureId, FixedBitSet, HwModeId, Model, OpcodeId, ProcessorId, RegId, SubRegId,
+};
 
 /// A `Rules`.
 pub(super) fn emit(model: &Model, data: &mut Data) -> TokenStream {

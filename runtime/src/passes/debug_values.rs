@@ -1,0 +1,77 @@
+//! Changes to where a debug instruction says that a value is.
+
+use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, StackSlot};
+use crate::tables::OpcodeId;
+
+const EXPRESSION: &str = "!DIExpression(";
+
+/// Whether the function may have debug instructions that name registers.
+#[inline]
+pub(crate) fn may_have_any(body: &Body) -> bool {
+    [OpcodeId::DBG_VALUE, OpcodeId::DBG_VALUE_LIST, OpcodeId::DBG_PHI, OpcodeId::DBG_INSTR_REF]
+        .into_iter()
+        .any(|opcode| body.may_contain(opcode))
+}
+
+/// Says that the value of an operand is nowhere.
+pub(crate) fn make_unknown(body: &mut Body, inst: Inst, index: usize) {
+    let operand = &mut body.operands_mut(inst)[index];
+    *operand = Operand::NO_REG.with(operand.flags() & OperandFlags::DEBUG);
+}
+
+/// Says that the value of an operand fills a spill slot, or that it is nowhere if that cannot be said.
+pub(crate) fn point_at_slot(body: &mut Body, inst: Inst, index: usize, slot: StackSlot) {
+    let operands = body.operands(inst);
+    let is_expressed = match body.opcode(inst) {
+        _ if operands[index].sub_reg().is_some() || body.frame[slot].stack_id != "default" => false,
+        // The second operand is 0 if the first holds the variable's address, and `$noreg` if its value.
+        OpcodeId::DBG_VALUE if index == 0 && operands.len() == 4 => {
+            let was_address = operands[1].as_imm().is_some();
+            body.operands_mut(inst)[1] = Operand::imm(0);
+            !was_address || dereference_after(body, inst, 3, EXPRESSION)
+        }
+        OpcodeId::DBG_VALUE_LIST if index >= 2 => {
+            dereference_after(body, inst, 1, &format!("DW_OP_LLVM_arg, {}", index - 2))
+        }
+        OpcodeId::DBG_PHI if operands.len() == 2 => {
+            body.push_operand(inst, Operand::imm(8 * body.frame[slot].size as i64));
+            true
+        }
+        _ => false,
+    };
+    if is_expressed {
+        body.operands_mut(inst)[index] = Operand::slot(slot);
+    } else {
+        make_unknown(body, inst, index);
+    }
+}
+
+/// Adds a load after each `step` of the expression in operand `index`.
+fn dereference_after(body: &mut Body, inst: Inst, index: usize, step: &str) -> bool {
+    let OperandValue::Opaque(text) = body.operands(inst)[index].value() else { return false };
+    let old = body.text(text);
+    let new = match old.strip_prefix(EXPRESSION) {
+        None => return false,
+        Some(")") if step == EXPRESSION => format!("{EXPRESSION}DW_OP_deref)"),
+        Some(rest) if step == EXPRESSION => format!("{EXPRESSION}DW_OP_deref, {rest}"),
+        Some(_) => [",", ")"].iter().fold(old.to_owned(), |text, end| {
+            text.replace(&format!("{step}{end}"), &format!("{step}, DW_OP_deref{end}"))
+        }),
+    };
+    body.operands_mut(inst)[index] = Operand::new(OperandValue::Opaque(body.add_text(&new)));
+    true
+}
+
+/// Makes every value that a debug instruction still has in a virtual register unknown.
+pub(crate) fn forget_virt_regs(body: &mut Body) {
+    if !may_have_any(body) {
+        return;
+    }
+    for inst in body.all_insts().filter(|&inst| body.is_debug(inst)).collect::<Vec<_>>() {
+        for index in 0..body.operands(inst).len() {
+            if body.operands(inst)[index].virt().is_some() {
+                make_unknown(body, inst, index);
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Instructions that leave their block: terminators, calls that throw, and `asm goto`.
+//!
+//! No spill or reload can follow these on the way out. So a result that outlives its block crosses the
+//! edge in a physical register, and is copied from that on the other side:
+//!
+//! ```text
+//! bb.0: %v = LOOP %v, bb.1         bb.0: $r = COPY %v; $r = LOOP $r, bb.1
+//! bb.1: ...                   =>   bb.1: %v = COPY $r; ...
+//! ```
+//!
+//! The other predecessors of `bb.1` then copy `%v` to `$r` as well.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::Run;
+use super::registers::Holder;
+use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
+use crate::tables::{OpcodeId, PhysReg, SubRegId, VirtReg};
+use crate::{Error, ErrorKind};
+
+impl Run<'_> {
+    /// Allocates a terminator, which cannot evict, and must not take what an earlier one needs.
+    pub(super) fn allocate_terminator(
+        &mut self,
+        body: &mut Body,
+        block: Block,
+        group: Range<usize>,
+    ) -> Result<(), Error> {
+        let inst = body.insts(block)[group.end];
+        if group.is_empty() && self.allocate_simple(body, inst)? {
+            return Ok(());
+        }
+        let earlier = body.insts(block)[group].iter().filter(|&&other| !body.is_debug(other));
+        let operands = earlier.flat_map(|&other| body.operands(other));
+        self.state.plan.barred.extend(operands.filter_map(|operand| operand.phys()));
+        self.state.plan.forbids_eviction = true;
+        let result = self.allocate_general(body, inst);
+        self.state.plan.barred.clear();
+        self.state.plan.forbids_eviction = false;
+        result
+    }
+
+    /// Keeps the live-ins of the successors that `inst` enters from the middle of the block.
+    pub(super) fn leave_midway(
+        &mut self,
+        body: &mut Body,
+        block: Block,
+        inst: Inst,
+        kind: BlockFlags,
+    ) -> Result<(), Error> {
+        let masks: Vec<_> = body.operands(inst).iter().filter_map(|operand| operand.as_reg_mask()).collect();
+        let targets = body.successors(block).iter().filter(|edge| body.block_flags(edge.to).contains(kind));
+        let live_ins = targets.flat_map(|edge| body.live_ins(edge.to)).map(|live_in| live_in.reg);
+        // The unwinder sets the ones that the call clobbers.
+        let survives = |&reg: &PhysReg| masks.iter().all(|&mask| self.tables.mask_preserves(mask, reg));
+        for reg in live_ins.filter(survives).collect::<Vec<_>>() {
+            for &unit in self.tables.units(reg) {
+                if let Holder::Value(value) = self.state.registers.holder(unit) {
+                    self.evict(body, value, inst.into())?;
+                }
+                self.state.registers.fix(unit);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the results of exits into physical registers, and says whether there were any.
+    pub(super) fn carry_results_over_edges(&self, body: &mut Body) -> Result<bool, Error> {
+        let mut defining_blocks = BTreeMap::<VirtReg, BTreeSet<Block>>::new();
+        for &block in body.layout() {
+            for &inst in &body.insts(block)[exits(body, block)] {
+                let results =
+                    body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|&it| self.selected(it));
+                for value in results.filter(|&value| self.state.values[value].crosses_blocks) {
+                    defining_blocks.entry(value).or_default().insert(block);
+                }
+            }
+        }
+        for (&value, blocks) in &defining_blocks {
+            self.carry(body, value, blocks)?;
+        }
+        Ok(!defining_blocks.is_empty())
+    }
+
+    #[cold]
+    fn carry(&self, body: &mut Body, value: VirtReg, definers: &BTreeSet<Block>) -> Result<(), Error> {
+        let receivers: BTreeSet<_> =
+            definers.iter().flat_map(|&it| body.successors(it)).map(|edge| edge.to).collect();
+        let senders: BTreeSet<_> =
+            receivers.iter().flat_map(|&it| body.predecessors(it)).chain(definers).copied().collect();
+        let reg = self.free_on_exits(body, value, &senders)?;
+        for &block in &senders {
+            let range = exits(body, block);
+            let mut is_needed_before = true;
+            let mut is_defined = false;
+            for position in range.clone() {
+                let inst = body.insts(block)[position];
+                let is_overwritten =
+                    |it: &Operand| it.virt() == Some(value) && it.is_def() && !it.reads() && !it.is_tied();
+                is_needed_before &=
+                    !(position == range.start && body.operands(inst).iter().any(is_overwritten));
+                let was_defined = is_defined;
+                for operand in
+                    body.operands_mut(inst).iter_mut().filter(|operand| operand.virt() == Some(value))
+                {
+                    is_defined |= operand.is_def();
+                    if was_defined || operand.is_def() || operand.is_tied() {
+                        operand.set_reg(self.tables.sub_reg(reg, operand.sub_reg()).unwrap_or(reg));
+                        operand.set_sub_reg(SubRegId::NONE);
+                        operand.set(OperandFlags::LAST, false);
+                        operand.set(OperandFlags::UNDEF, operand.is_undef() && !operand.is_def());
+                    }
+                }
+            }
+            // After an `asm goto` the block goes on, and may change the value before its terminators.
+            let terminators = body.first_terminator(block);
+            if range.end <= terminators && !range.is_empty() {
+                insert_copy(body, block, terminators, reg, value);
+                if is_defined {
+                    insert_copy(body, block, range.end, value, reg);
+                }
+            }
+            if is_needed_before {
+                insert_copy(body, block, range.start, reg, value);
+            }
+        }
+        for block in receivers {
+            body.add_live_in(block, reg);
+            insert_copy(body, block, body.after_labels(block), value, reg);
+        }
+        Ok(())
+    }
+
+    /// A register for the value that nothing else uses on the ways out of these blocks.
+    fn free_on_exits(&self, body: &Body, value: VirtReg, blocks: &BTreeSet<Block>) -> Result<PhysReg, Error> {
+        let tails = || blocks.iter().flat_map(|&block| &body.insts(block)[exits(body, block).start..]);
+        let operands = || tails().filter(|&&inst| !body.is_debug(inst)).flat_map(|&inst| body.operands(inst));
+        let live_outs =
+            blocks.iter().flat_map(|&it| body.successors(it)).flat_map(|edge| body.live_ins(edge.to));
+        let used: BTreeSet<_> =
+            operands().filter_map(|it| it.phys()).chain(live_outs.map(|it| it.reg)).collect();
+        let is_free = |reg| {
+            used.iter().all(|&other| !self.tables.overlaps(reg, other))
+                && operands()
+                    .filter_map(|it| it.as_reg_mask())
+                    .all(|mask| self.tables.mask_preserves(mask, reg))
+        };
+        let class = body.class(value);
+        self.machine.class(class).order.iter().copied().find(|&reg| is_free(reg)).ok_or_else(|| {
+            let culprit =
+                tails().find(|&&inst| body.operands(inst).iter().any(|it| it.virt() == Some(value)));
+            Error::new(body, *culprit.expect("an exit defines the value"), ErrorKind::NoFreeRegister(class))
+        })
+    }
+}
+
+/// The positions of a block's `asm goto`, or else of its terminators.
+#[inline]
+fn exits(body: &Body, block: Block) -> Range<usize> {
+    let insts = body.insts(block);
+    let is_goto = |&inst: &Inst| body.opcode(inst) == OpcodeId::INLINEASM_BR;
+    match body.may_contain(OpcodeId::INLINEASM_BR).then(|| insts.iter().rposition(is_goto)).flatten() {
+        Some(position) => position..position + 1,
+        None => body.first_terminator(block)..insts.len(),
+    }
+}
+
+fn insert_copy(
+    body: &mut Body,
+    block: Block,
+    position: usize,
+    to: impl Into<AnyReg>,
+    from: impl Into<AnyReg>,
+) {
+    let copy = body.new_copy(Operand::def(to), Operand::read(from));
+    body.insert(block, position, copy);
+}

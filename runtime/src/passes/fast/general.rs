@@ -1,0 +1,464 @@
+//! Any instruction.
+//!
+//! The work has two steps. *Planning* finds a register for each value, and changes nothing except by
+//! evicting, which is always safe. So if it runs into a corner, the plan can be dropped, everything
+//! evicted, and the exact solver asked instead. *Committing* then moves the state past the instruction
+//! and rewrites its operands.
+
+use super::Run;
+use super::registers::Holder;
+use super::simple::assign;
+use crate::ir::{Body, Inst, Operand, OperandFlags};
+use crate::passes::operand_solver::{Demand, Times, solve};
+use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
+use crate::{Error, ErrorKind};
+
+#[derive(Default)]
+pub(super) struct Plan {
+    wants: Vec<Want>,
+    /// For each virtual register, where in `wants` it may be as a result and as a source.
+    /// An entry counts only if that want is for this register.
+    positions: Vec<[u32; 2]>,
+    /// Registers that no operand may take, and whether values must stay where they are.
+    pub barred: Vec<PhysReg>,
+    pub forbids_eviction: bool,
+    pending: Vec<usize>,
+    whole_defs: Vec<Operand>,
+}
+
+/// A value's need of one register. One that is both read and written, without a tie, has two.
+#[derive(Clone, Copy)]
+struct Want {
+    value: VirtReg,
+    is_def: bool,
+    times: Times,
+    /// The register's earlier contents matter.
+    reads: bool,
+    /// The uses of the value share the result's register.
+    is_in_place: bool,
+    /// Some definition leaves no lane of the earlier value.
+    is_overwritten: bool,
+    is_early_clobber: bool,
+    reg: Option<PhysReg>,
+    /// The value is not needed after the instruction.
+    is_last: bool,
+}
+
+impl Plan {
+    #[inline]
+    fn find(&self, value: VirtReg, is_def: bool) -> Option<usize> {
+        let index = self.positions[value.index()][usize::from(is_def)] as usize;
+        self.wants.get(index).filter(|want| want.value == value && want.is_def == is_def).map(|_| index)
+    }
+
+    #[inline]
+    fn want(&mut self, value: VirtReg, is_def: bool) -> &mut Want {
+        let index = self.find(value, is_def).unwrap_or_else(|| {
+            self.positions[value.index()][usize::from(is_def)] = self.wants.len() as u32;
+            self.wants.push(Want {
+                value,
+                is_def,
+                times: if is_def { Times::WRITE } else { Times::READ },
+                reads: !is_def,
+                is_in_place: false,
+                is_overwritten: false,
+                is_early_clobber: false,
+                reg: None,
+                is_last: false,
+            });
+            self.wants.len() - 1
+        });
+        &mut self.wants[index]
+    }
+
+    /// The want that gives a use its register. An undefined use may have none.
+    #[inline]
+    fn of_use(&self, value: VirtReg, operand: Operand) -> Option<usize> {
+        let is_shared = |&index: &usize| self.wants[index].is_in_place || operand.has(OperandFlags::INTERNAL);
+        self.find(value, true).filter(is_shared).or_else(|| self.find(value, false))
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn allocate_general(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        self.collect_wants(body, inst)?;
+        self.claim_fixed_registers(body, inst);
+        self.evict_from_fixed_registers(body, inst)?;
+        if !self.plan_one_by_one(body, inst)? {
+            self.plan_exactly(body, inst)?;
+        }
+        self.commit(body, inst)
+    }
+
+    fn collect_wants(&mut self, body: &Body, inst: Inst) -> Result<(), Error> {
+        let (plan, values, operands) = (&mut self.state.plan, &self.state.values, body.operands(inst));
+        plan.wants.clear();
+        if plan.positions.len() < body.virt_reg_count() {
+            plan.positions.resize(body.virt_reg_count(), [0; 2]);
+        }
+        let selected = || {
+            let virtual_ones =
+                operands.iter().enumerate().filter_map(|(index, &it)| Some((index, it, it.virt()?)));
+            virtual_ones.filter(|&(_, _, value)| values[value].is_selected)
+        };
+        for (index, operand, value) in selected() {
+            if operand.tied_to(index).is_some_and(|other| operands[other].virt() != Some(value)) {
+                return Err(Error::invalid(
+                    body,
+                    inst,
+                    "tied operands differ; run two-address-instruction first",
+                ));
+            }
+            if operand.is_def() {
+                let want = plan.want(value, true);
+                want.is_in_place |= operand.is_tied();
+                want.is_overwritten |= !operand.reads();
+                want.is_early_clobber |= operand.is_early_clobber();
+            }
+        }
+        for want in &mut plan.wants {
+            want.reads = !want.is_overwritten;
+            want.is_in_place |= want.reads;
+            want.times.set(Times::READ, want.is_in_place || want.is_early_clobber);
+        }
+        for (_, _, value) in selected().filter(|(_, operand, _)| operand.is_use() && operand.reads()) {
+            match plan.find(value, true).filter(|&index| plan.wants[index].is_in_place) {
+                Some(index) => plan.wants[index].reads = true,
+                None => _ = plan.want(value, false),
+            }
+        }
+        Ok(())
+    }
+
+    fn claim_fixed_registers(&mut self, body: &Body, inst: Inst) {
+        let registers = &mut self.state.registers;
+        registers.start_instruction();
+        for &operand in body.operands(inst) {
+            if let Some(reg) = operand.phys() {
+                let mut times = Times::empty();
+                times.set(Times::WRITE, operand.is_def());
+                times.set(Times::READ, operand.is_early_clobber() || operand.is_use());
+                registers.claim(self.tables.units(reg), times);
+            }
+        }
+        for &reg in &self.state.plan.barred {
+            registers.claim(self.tables.units(reg), Times::all());
+        }
+    }
+
+    /// Evicts the values whose registers the instruction names or clobbers.
+    fn evict_from_fixed_registers(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        for index in 0..body.operands(inst).len() {
+            let operand = body.operands(inst)[index];
+            if let Some(reg) = operand.phys().filter(|_| operand.is_def() || operand.reads()) {
+                for &unit in self.tables.units(reg) {
+                    let plan = &self.state.plan;
+                    let is_written_later =
+                        |value| plan.find(value, true).is_some_and(|it| plan.wants[it].times == Times::WRITE);
+                    if let Holder::Value(value) = self.state.registers.holder(unit)
+                        && (operand.is_def() || !is_written_later(value))
+                    {
+                        self.make_room(body, value, inst)?;
+                    }
+                }
+            } else if let Some(mask) = operand.as_reg_mask() {
+                for position in (0..self.state.registers.live.len()).rev() {
+                    let value = self.state.registers.live[position];
+                    let is_clobbered = self.state.values[value]
+                        .reg
+                        .get()
+                        .is_some_and(|reg| !self.tables.mask_preserves(mask, reg));
+                    if is_clobbered && self.state.plan.find(value, true).is_none() {
+                        self.make_room(body, value, inst)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self, body: &mut Body, value: VirtReg, inst: Inst) -> Result<(), Error> {
+        if self.state.plan.forbids_eviction {
+            return Err(Error::new(body, inst, ErrorKind::NoFreeRegister(self.state.values[value].class)));
+        }
+        self.evict(body, value, inst.into())
+    }
+
+    /// Says whether every want got a register.
+    fn plan_one_by_one(&mut self, body: &mut Body, inst: Inst) -> Result<bool, Error> {
+        let mut pending = std::mem::take(&mut self.state.plan.pending);
+        pending.clear();
+        for index in 0..self.state.plan.wants.len() {
+            let Want { value, is_def, .. } = self.state.plan.wants[index];
+            let is_redefined = !is_def && self.state.plan.find(value, true).is_some();
+            match self.state.values[value].reg.get().filter(|_| !is_redefined) {
+                Some(reg) => {
+                    self.state.registers.claim(
+                        self.tables.units(reg),
+                        if is_def { self.state.plan.wants[index].times } else { Times::all() },
+                    );
+                    self.state.plan.wants[index].reg = Some(reg);
+                }
+                None => pending.push(index),
+            }
+        }
+        if pending.len() > 1 {
+            // Those that hold their registers longest, and then those with the fewest to choose from.
+            pending.sort_by_key(|&index| {
+                let want = &self.state.plan.wants[index];
+                (
+                    std::cmp::Reverse(want.times),
+                    self.machine.class(self.state.values[want.value].class).order.len(),
+                )
+            });
+        }
+        let mut is_complete = true;
+        for &index in &pending {
+            let Want { value, times, .. } = self.state.plan.wants[index];
+            let registers = &self.state.registers;
+            // A unit that the instruction writes holds nothing above it.
+            let is_available = |units: &[UnitId]| {
+                units.iter().all(|&unit| {
+                    let claimed = registers.claimed(unit);
+                    !claimed.intersects(times)
+                        && (claimed == Times::WRITE || registers.holder(unit) == Holder::Nobody)
+                })
+            };
+            let found = self.first_available(value, self.suggestion(body, inst, index), is_available);
+            let Some(reg) =
+                found.map_or_else(|| self.evict_cheapest(body, inst, index), |reg| Ok(Some(reg)))?
+            else {
+                is_complete = false;
+                break;
+            };
+            self.state.registers.claim(self.tables.units(reg), times);
+            self.state.plan.wants[index].reg = Some(reg);
+        }
+        self.state.plan.pending = pending;
+        Ok(is_complete)
+    }
+
+    /// The register that would turn a copy into nothing.
+    fn suggestion(&self, body: &Body, inst: Inst, want: usize) -> Option<PhysReg> {
+        let plan = &self.state.plan;
+        if plan.wants[want].is_def {
+            return self.copied_reg(body, inst);
+        }
+        let (def, source, inserted) = match (body.opcode(inst), body.operands(inst)) {
+            (OpcodeId::COPY, &[def, source, ..]) => (def, source, SubRegId::NONE),
+            (OpcodeId::SUBREG_TO_REG, &[def, _, source, index, ..]) => {
+                (def, source, index.as_sub_reg_index()?)
+            }
+            _ => return None,
+        };
+        let result = def.phys().or_else(|| plan.wants[plan.find(def.virt()?, true)?].reg)?;
+        let written = self.tables.sub_reg(self.tables.sub_reg(result, def.sub_reg())?, inserted)?;
+        match source.virt()? {
+            _ if source.sub_reg().is_none() => Some(written),
+            value => {
+                self.tables.matching_super_reg(written, source.sub_reg(), self.state.values[value].class)
+            }
+        }
+    }
+
+    /// Frees the register for a want that takes the least spill code to free.
+    fn evict_cheapest(&mut self, body: &mut Body, inst: Inst, want: usize) -> Result<Option<PhysReg>, Error> {
+        let Want { value, times, .. } = self.state.plan.wants[want];
+        let (registers, values) = (&self.state.registers, &self.state.values);
+        let evicted = |unit| match registers.holder(unit) {
+            Holder::Value(other) if registers.claimed(unit) != Times::WRITE => Some(other),
+            _ => None,
+        };
+        let cost = |reg: PhysReg| {
+            let (mut total, mut previous) = (0, None);
+            for &unit in self.tables.units(reg) {
+                let claimed = registers.claimed(unit);
+                if claimed.intersects(times)
+                    || registers.holder(unit) == Holder::Fixed && claimed != Times::WRITE
+                {
+                    return None;
+                }
+                if let Some(other) = evicted(unit).filter(|&other| previous.replace(other) != Some(other)) {
+                    let other = &values[other];
+                    self.machine
+                        .class(other.class)
+                        .spill
+                        .as_ref()
+                        .filter(|_| !self.state.plan.forbids_eviction)?;
+                    total += if other.crosses_blocks || other.is_reloaded { 1 } else { 2 };
+                }
+            }
+            Some((total, reg))
+        };
+        let order = self.machine.class(values[value].class).order.iter();
+        let Some((_, reg)) = order.filter_map(|&reg| cost(reg)).min_by_key(|&(cost, _)| cost) else {
+            return Ok(None);
+        };
+        for &unit in self.tables.units(reg) {
+            let registers = &self.state.registers;
+            if let Holder::Value(other) = registers.holder(unit)
+                && registers.claimed(unit) != Times::WRITE
+            {
+                self.make_room(body, other, inst)?;
+            }
+        }
+        Ok(Some(reg))
+    }
+
+    #[cold]
+    fn plan_exactly(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        for position in (0..self.state.registers.live.len()).rev() {
+            let value = self.state.registers.live[position];
+            if !self.state.plan.forbids_eviction
+                && self.machine.class(self.state.values[value].class).spill.is_some()
+            {
+                self.evict(body, value, inst.into())?;
+            }
+        }
+        self.claim_fixed_registers(body, inst);
+        let (plan, values, registers) = (&self.state.plan, &self.state.values, &self.state.registers);
+        // A value that could not be evicted stays where it is.
+        let kept: Vec<_> = plan
+            .wants
+            .iter()
+            .map(|want| {
+                values[want.value].reg.get().filter(|_| want.is_def || plan.find(want.value, true).is_none())
+            })
+            .collect();
+        let demands: Vec<_> = std::iter::zip(&plan.wants, &kept)
+            .map(|(want, kept)| Demand {
+                candidates: if kept.is_some() {
+                    kept.as_slice()
+                } else {
+                    &self.machine.class(values[want.value].class).order
+                },
+                times: if kept.is_some() && !want.is_def { Times::all() } else { want.times },
+            })
+            .collect();
+        let taken = (0..self.tables.unit_count()).map(UnitId::new).map(|unit| match registers.holder(unit) {
+            Holder::Value(value) if plan.find(value, true).or(plan.find(value, false)).is_none() => {
+                Times::all()
+            }
+            Holder::Fixed if !registers.claimed(unit).contains(Times::WRITE) => Times::all(),
+            _ => registers.claimed(unit),
+        });
+        let regs = solve(self.tables, &demands, taken.collect()).map_err(|index| {
+            Error::new(body, inst, ErrorKind::NoFreeRegister(values[plan.wants[index].value].class))
+        })?;
+        for (want, reg) in self.state.plan.wants.iter_mut().zip(regs) {
+            want.reg = Some(reg);
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        for index in 0..self.state.plan.wants.len() {
+            let Want { value, is_def: true, reads, reg: Some(reg), .. } = self.state.plan.wants[index] else {
+                break;
+            };
+            let is_live = self.state.values[value].reg.get().is_some();
+            if is_live {
+                self.release(value, reg);
+            }
+            let is_stored =
+                self.reach_definition(value) && (reads || body.opcode(inst) != OpcodeId::IMPLICIT_DEF);
+            self.state.plan.wants[index].is_last = !is_live && !is_stored;
+            if is_stored {
+                self.store(body, value, reg, !is_live, inst)?;
+            }
+            self.define_debug_values(body, value, reg, is_stored);
+        }
+        let fixed = || {
+            body.operands(inst)
+                .iter()
+                .filter_map(|&operand| Some((operand, self.tables.units(operand.phys()?))))
+        };
+        let registers = &mut self.state.registers;
+        fixed().filter(|it| it.0.is_def()).flat_map(|it| it.1).for_each(|&unit| registers.unfix(unit));
+        fixed().filter(|it| it.0.reads()).flat_map(|it| it.1).for_each(|&unit| registers.fix(unit));
+        for index in 0..self.state.plan.wants.len() {
+            if let Want { value, is_def, reads: true, reg: Some(reg), .. } = self.state.plan.wants[index]
+                && self.state.values[value].reg.get().is_none()
+            {
+                self.occupy(value, reg);
+                self.state.plan.wants[index].is_last |= !is_def;
+            }
+        }
+        self.rewrite_operands(body, inst)
+    }
+
+    fn rewrite_operands(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        self.state.plan.whole_defs.clear();
+        let mut early_clobbers = None;
+        for index in 0..body.operands(inst).len() {
+            let mut operand = body.operands(inst)[index];
+            let Some(value) = self.selected(operand) else { continue };
+            let plan = &self.state.plan;
+            let want = if operand.is_def() { plan.find(value, true) } else { plan.of_use(value, operand) };
+            let (reg, is_last) = match want.map(|want| plan.wants[want]) {
+                Some(Want { reg: Some(reg), is_def, is_last, .. }) => {
+                    (reg, is_last && is_def == operand.is_def() && !operand.is_undef())
+                }
+                _ => (self.any_register(body, inst, value, &mut early_clobbers)?, false),
+            };
+            let part = operand.sub_reg();
+            let Some(piece) = self.tables.sub_reg(reg, part) else {
+                let (class, part) =
+                    (self.tables.class_name(body.class(value)), self.tables.sub_reg_name(part));
+                return Err(Error::invalid(
+                    body,
+                    inst,
+                    format!("not every register of class {class} has the part {part}"),
+                ));
+            };
+            // The other lanes may be read or stored with this one, so they count as defined from here.
+            if part.is_some() && operand.is_def() && operand.is_undef() {
+                operand.set(OperandFlags::UNDEF, false);
+                self.state.plan.whole_defs.push(Operand::implicit_def(reg));
+            }
+            operand.set_sub_reg(SubRegId::NONE);
+            assign(&mut operand, piece, is_last && part.is_none());
+            body.operands_mut(inst)[index] = operand;
+        }
+        for &operand in &self.state.plan.whole_defs {
+            body.push_operand(inst, operand);
+        }
+        Ok(())
+    }
+
+    /// A register for a use whose value does not matter. It still may not be one that is clobbered early.
+    fn any_register(
+        &self,
+        body: &Body,
+        inst: Inst,
+        value: VirtReg,
+        avoided: &mut Option<Vec<PhysReg>>,
+    ) -> Result<PhysReg, Error> {
+        let avoided = avoided.get_or_insert_with(|| {
+            let fixed = body
+                .operands(inst)
+                .iter()
+                .filter(|operand| operand.is_early_clobber())
+                .filter_map(|it| it.phys());
+            fixed
+                .chain(
+                    self.state
+                        .plan
+                        .wants
+                        .iter()
+                        .filter(|want| want.is_early_clobber)
+                        .filter_map(|want| want.reg),
+                )
+                .collect()
+        });
+        let class = self.state.values[value].class;
+        let copied_to = body.operands(inst)[0].phys().filter(|_| body.opcode(inst) == OpcodeId::COPY);
+        let info = self.machine.class(class);
+        let mut candidates = copied_to
+            .filter(|&reg| info.allocatable.contains(reg))
+            .into_iter()
+            .chain(info.order.iter().copied());
+        let found = candidates.find(|&reg| avoided.iter().all(|&other| !self.tables.overlaps(reg, other)));
+        found.ok_or_else(|| Error::new(body, inst, ErrorKind::NoFreeRegister(class)))
+    }
+}

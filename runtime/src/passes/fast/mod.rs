@@ -1,0 +1,118 @@
+//! The fast register allocator.
+//!
+//! Each block is allocated on its own, from its last instruction to its first. Going backwards, a value
+//! gets a register at its last use and gives it up at its definition, so no liveness has to be computed,
+//! and a copy's destination is known in time to suggest a register for its source.
+//!
+//! Between blocks, values live in their spill slots: one that some block reads before writing is stored
+//! after its last definition in each block, and reloaded at the top of each block that reads it. When
+//! registers run out, a value is *evicted*: it is reloaded after the instruction at hand, and stored
+//! after its definition once that is reached.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `values` | One forward sweep finds the values that cross blocks, and hints |
+//! | `registers` | Who holds each unit |
+//! | `block` | The walk over a block; spills and reloads |
+//! | `simple` | Instructions whose operands can be settled one by one: nearly all |
+//! | `general` | Any instruction: ties, early clobbers, sub-registers, calls, eviction |
+//! | `exits` | Results of instructions that leave their block |
+//! | `debug` | Debug values and fake uses |
+
+mod block;
+mod debug;
+mod exits;
+mod general;
+mod registers;
+mod simple;
+mod values;
+
+use self::debug::DebugUses;
+use self::general::Plan;
+use self::registers::Registers;
+use self::values::Values;
+use super::Selection;
+use crate::ir::{Body, Inst};
+use crate::pipeline::{Context, Contract, Pass};
+use crate::tables::{Tables, VirtReg};
+use crate::{Error, Machine};
+
+/// The pass `regallocfast`.
+#[derive(Default)]
+pub struct FastAllocator {
+    selection: Selection,
+    state: State,
+}
+
+/// What keeps its memory from one function to the next.
+#[derive(Default)]
+struct State {
+    values: Values,
+    registers: Registers,
+    plan: Plan,
+    debug: DebugUses,
+    /// The values that have been marked as reloaded in this block.
+    reloaded: Vec<VirtReg>,
+    /// The block's code so far, last instruction first.
+    code: Vec<Inst>,
+    counts: Counts,
+}
+
+#[derive(Default)]
+struct Counts {
+    spills: u64,
+    reloads: u64,
+    removed_copies: u64,
+}
+
+/// The allocation of one function.
+struct Run<'a> {
+    tables: &'static Tables,
+    machine: &'a Machine,
+    state: &'a mut State,
+    /// Numbers the stretches of code after which values may be needed in their slots: blocks, and the
+    /// parts of one before a call that can throw. 0 in a block without successors.
+    stretch: u32,
+    stretch_count: u32,
+}
+
+impl FastAllocator {
+    /// The allocator for some of the virtual registers. The default one takes all.
+    pub fn new(selection: Selection) -> Self {
+        Self { selection, ..Self::default() }
+    }
+}
+
+impl Pass for FastAllocator {
+    fn name(&self) -> &'static str {
+        "regallocfast"
+    }
+
+    fn contract(&self) -> Contract {
+        self.selection.contract()
+    }
+
+    fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
+        self.selection.check(body)?;
+        let (tables, machine) = (body.tables(), Machine::of(body));
+        let state = &mut self.state;
+        state.registers.reset(tables);
+        state.debug.reset();
+        state.reloaded.clear();
+        state.counts = Counts::default();
+        state.values.survey(body, self.selection);
+        let mut run = Run { tables, machine: &machine, state, stretch: 0, stretch_count: 0 };
+        if run.carry_results_over_edges(body)? {
+            run.state.values.survey(body, self.selection);
+        }
+        for index in 0..body.layout().len() {
+            run.allocate_block(body, body.layout()[index])?;
+        }
+        run.finish_debug_values(body);
+        state.registers.is_dirty = false;
+        context.count("regallocfast.spills", state.counts.spills);
+        context.count("regallocfast.reloads", state.counts.reloads);
+        context.count("regallocfast.removed-copies", state.counts.removed_copies);
+        self.selection.finish(body)
+    }
+}
