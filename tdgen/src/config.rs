@@ -29,6 +29,7 @@ pub fn build(file: impl AsRef<Path>) {
 pub struct Config {
     include_dirs: Vec<PathBuf>,
     defines: Vec<String>,
+    output: Option<String>,
     options: Options,
 }
 
@@ -55,7 +56,7 @@ impl Config {
         Self::default()
     }
 
-    /// Adds a directory in which `include` looks, after that of the including file.
+    /// Adds a directory in which `include` looks, after that of the including file and the crate's.
     pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
         self.include_dirs.push(dir.into());
         self
@@ -70,6 +71,12 @@ impl Config {
     /// Makes a method of a field of the instructions, registers or register classes that derive from `class`.
     pub fn field(mut self, class: impl Into<String>, field: impl Into<String>) -> Self {
         self.options.fields.push((class.into(), field.into()));
+        self
+    }
+
+    /// Sets the name that `include_target!` takes, in place of the description's file name.
+    pub fn output(mut self, name: impl Into<String>) -> Self {
+        self.output = Some(name.into());
         self
     }
 
@@ -126,7 +133,8 @@ impl Config {
         }
         let (generated, target) = self.emit(&records)?;
 
-        let mut name = file.file_stem().unwrap_or_default().to_owned();
+        let mut name =
+            self.output.as_ref().map_or(file.file_stem().unwrap_or_default(), AsRef::as_ref).to_owned();
         name.push(".rs");
         write_if_changed(&Path::new(&out_dir).join(name), &generated.code)?;
         for path in records.files() {
@@ -142,7 +150,7 @@ impl Config {
     }
 
     fn load(&self, file: &Path) -> Result<Records, Error> {
-        let loader = self.include_dirs.iter().fold(Loader::new(), Loader::include_dir);
+        let loader = self.include_dirs.iter().fold(Loader::new().beside_first(), Loader::include_dir);
         self.defines.iter().fold(loader, Loader::define).load_file(file)
     }
 
@@ -150,7 +158,10 @@ impl Config {
     fn emit(&self, records: &Records) -> Result<(Generated, String), Error> {
         let model = Model::derive(records)?;
         let code = emit::generate(records, &model, &self.options)?;
-        Ok((Generated { code, warnings: records.warnings().to_vec() }, emit::target_name(&model)))
+        Ok((
+            Generated { code, warnings: [records.warnings(), &model.rules.warnings].concat() },
+            emit::target_name(&model),
+        ))
     }
 
     /// Tells the build scripts of dependent crates what [`Base::of_dependencies`] reads.

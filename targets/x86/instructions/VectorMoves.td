@@ -109,7 +109,7 @@ foreach e = OnlyVEX in
 class Gather<string mnemonic, RegisterClass rc, Memory elements>
     : X86Inst<(outs rc:$dst, rc:$cleared), (ins rc:$src1, elements:$src2, rc:$mask),
               mnemonic # "\t$mask, $src2, $dst">, Loads {
-  let Constraints = "@earlyclobber $dst, @earlyclobber $cleared, $src1 = $dst, $mask = $cleared";
+  let Constraints = "@earlyclobber $dst,@earlyclobber $cleared, $src1 = $dst, $mask = $cleared";
 }
 
 multiclass Gathers<RegisterClass wideResult, Memory wideIndex> {

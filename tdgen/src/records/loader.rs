@@ -57,13 +57,24 @@ impl Loader {
     /// A loader that knows only the embedded prelude.
     pub fn new() -> Self {
         let embedded = PRELUDE.iter().map(|&(name, text)| (name.to_owned(), text.into())).collect();
-        Loader { search_path: SearchPath { dirs: Vec::new(), embedded }, defines: Vec::new() }
+        Loader {
+            search_path: SearchPath { dirs: Vec::new(), beside_first: false, embedded },
+            defines: Vec::new(),
+        }
     }
 
     /// Adds a directory in which `include` looks, like `-I`.
     #[must_use]
     pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
         self.search_path.dirs.push(dir.into());
+        self
+    }
+
+    /// Makes `include` look beside the including file before it looks in any other directory, so that two
+    /// descriptions can each have their own `Registers.td`.
+    #[must_use]
+    pub fn beside_first(mut self) -> Self {
+        self.search_path.beside_first = true;
         self
     }
 

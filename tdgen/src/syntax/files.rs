@@ -15,6 +15,8 @@ use crate::{Error, limits};
 #[derive(Clone, Debug)]
 pub(crate) struct SearchPath {
     pub dirs: Vec<PathBuf>,
+    /// Whether the including file's directory comes first, not last.
+    pub beside_first: bool,
     /// Names and texts. The last of a name counts.
     pub embedded: Vec<(String, Cow<'static, str>)>,
 }
@@ -53,13 +55,16 @@ impl<'p> Files<'p> {
     }
 
     pub fn include(&mut self, name: &str, at: Place) -> Result<Source, Error> {
-        let SearchPath { dirs, embedded } = self.search_path;
+        let SearchPath { dirs, beside_first, embedded } = self.search_path;
         if let Some((_, text)) = embedded.iter().rfind(|(known, _)| known == name) {
             return Ok(Source { included_at: Some(at), ..Source::from_text(name, text) });
         }
         let beside = Path::new(&at.source.name).parent();
-        let dirs: Vec<&Path> =
-            [Path::new("")].into_iter().chain(dirs.iter().map(PathBuf::as_path)).chain(beside).collect();
+        let mut dirs: Vec<&Path> =
+            [Path::new("")].into_iter().chain(dirs.iter().map(PathBuf::as_path)).collect();
+        if let Some(beside) = beside {
+            dirs.insert(if *beside_first { 0 } else { dirs.len() }, beside);
+        }
         let found = dirs.iter().map(|dir| dir.join(name)).find(|path| path.is_file());
         match found.ok_or_else(|| self.not_found(name, &dirs)).and_then(|path| self.open(&path)) {
             Ok(source) => Ok(Source { included_at: Some(at), ..source }),

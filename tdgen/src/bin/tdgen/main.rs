@@ -1,6 +1,7 @@
 //! The `tdgen` command.
 
 mod describe;
+mod generate;
 mod input;
 mod records;
 
@@ -16,12 +17,14 @@ use tdgen::Error;
 enum Command {
     Records(records::Options),
     Describe(describe::Options),
+    Generate(generate::Options),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Records(options) => records::run(&options),
         Command::Describe(options) => describe::run(&options),
+        Command::Generate(options) => generate::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,0 +1,8 @@
+//! The generated code, as its users meet it.
+
+mod api;
+mod builders;
+mod cargo;
+mod faults;
+mod operand_names;
+mod tables;
