@@ -7,12 +7,7 @@ def : ReservedRegs<(sequence "R%u", 16, 31)>;
 let When = [WithoutFeature<FeatureAVX512F>] in
 def : ReservedRegs<(sequence "XMM%u", 16, 31)>;
 
-class IsSet<string key> : WithAttribute<key, ["true"]>;
-
-// Unwinders and stack maps find the frame through RBP, however simple the frame is.
-let When = [WhenAny<[UsesFramePointer, WithAttribute<"frame-pointer", ["non-leaf", "reserved"]>,
-                     IsSet<"callsEHReturn">, IsSet<"callsUnwindInit">, IsSet<"hasEHFunclets">,
-                     IsSet<"hasStackMap">, IsSet<"hasPatchPoint">]>] in
+let When = [UsesFramePointer] in
 def : ReservedRegs<(add RBP)>;
 let When = [UsesBasePointer] in
 def : ReservedRegs<(add RBX)>;
@@ -52,5 +47,4 @@ def : SavesWhen<Convention<["x86_regcallcc"]>, CSR_SysV64_RegCall_NoSSE>;
 def : SavesWhen<Convention<["intel_ocl_bicc"]>, CSR_64_Intel_OCL_BI_AVX512, [FeatureAVX512F]>;
 def : SavesWhen<Convention<["intel_ocl_bicc"]>, CSR_64_Intel_OCL_BI_AVX, [FeatureAVX]>;
 def : SavesWhen<Convention<["intel_ocl_bicc"]>, CSR_64_Intel_OCL_BI>;
-def : SavesWhen<IsSet<"callsEHReturn">, CSR_64EHRet>;
 def : CalleeSaves<CSR_64>;
