@@ -71,6 +71,16 @@ impl Machine {
         let template = Template { opcode: rewrite.to, operands: rewrite.shape.operands };
         self.fill(template, &fillings, &mut plan.operands);
         for (index, &hole) in template.operands.iter().enumerate() {
+            if let TemplateOperand::Given(old) = hole {
+                let (old, operand) = (usize::from(old), &mut plan.operands[index]);
+                let stays = rewrite.to == body.opcode(inst) && old == index;
+                if !operand.is_reg() && (stays || rewrite.shape.keeps_constants) {
+                    continue;
+                }
+                if explicit[old].is_def() && operand.is_use() {
+                    operand.set(OperandFlags::UNDEF, true);
+                }
+            }
             self.fit_operand(body, &mut plan, index, hole)?;
         }
         self.carry_implicit_operands(body, inst, implicit, &mut plan)?;

@@ -6,11 +6,14 @@
 //   def : ThreeAddressForm<(SHL64ri $dst, $a, 2), (LEA64r $dst, $noreg, 4, $a, 0, $noreg)>;
 //
 // A rewrite happens only if every register fits its new operand, a register operand holds a
-// register, and each implicit result that `to` lacks is dead.
+// register, and each implicit result that `to` lacks is dead. A result that `to` also names as a
+// source is read as undefined.
 
 class RewriteRule<dag from, dag to> : TargetRule {
   dag From = from;
   dag To = to;
+  // Whether a constant in place of a register is as legal in `to` as it is in `from`.
+  bit KeepsConstants = false;
 }
 
 // The same result with two sources exchanged, perhaps by another opcode or condition.
@@ -57,6 +60,14 @@ class FoldsLoad<Instruction register, Instruction memory, int operand, int bytes
 // The operand is a result, written to the slot.
 class FoldsStore<Instruction register, Instruction memory, int bytes, int operand = 0>
     : MemoryForm<register, memory, operand, bytes>;
+
+// A load that does the work of `from` for some of its immediates. `to` reads the first `bytes` bytes of
+// operand number `operand` at $slot and $offset.
+class LoadingForm<dag from, dag to, int operand, int bytes> : RewriteRule<from, to> {
+  int Operand = operand;
+  int Bytes = bytes;
+  int Alignment = 1;
+}
 
 // The first result and the source tied to it are both the slot.
 class FoldsLoadAndStore<Instruction register, Instruction memory, int bytes>

@@ -77,6 +77,8 @@ pub struct RewriteShape {
     pub kind: RewriteKind,
     /// Operands of the old instruction that must be these immediates.
     pub required: &'static [(u8, i64)],
+    /// Whether a constant in place of a register stays legal.
+    pub keeps_constants: bool,
     /// The new explicit operands.
     pub operands: &'static [TemplateOperand],
 }

@@ -45,7 +45,9 @@ constants!(TemplateOperand => |operand| {
     }
 });
 
-constants!(RewriteShape => |it| structure!(RewriteShape { kind: it.kind, required: it.required, operands: it.operands }));
+constants!(RewriteShape => |it| structure!(RewriteShape {
+    kind: it.kind, required: it.required, keeps_constants: it.keeps_constants, operands: it.operands
+}));
 constants!(MemoryAccess => |it| structure!(MemoryAccess { operand: it.operand, bytes: it.bytes, alignment: it.alignment }));
 
 constants!(RewriteKind => |kind| {

@@ -24,6 +24,8 @@ pub struct RewriteShape {
     pub kind: RewriteKind,
     /// Operands of the old instruction that must be these immediates.
     pub required: Vec<(u8, i64)>,
+    /// Whether a constant in place of a register stays legal.
+    pub keeps_constants: bool,
     /// The new explicit operands.
     pub operands: Vec<TemplateOperand>,
 }
@@ -66,6 +68,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Vec<Guarded<Rewrite>>, Err
     ] {
         rewrites.extend(reader.guarded(class, |_, rule| by_pattern(model, rule, kind))?);
     }
+    rewrites.extend(reader.guarded("LoadingForm", |_, rule| loading_form(model, rule))?);
     for Guarded { when, rule } in reader.guarded("CommutesOperands", exchanges)? {
         rewrites.extend(rule.into_iter().map(|rule| Guarded { when, rule }));
     }
@@ -116,9 +119,11 @@ fn by_pattern<'a>(model: &'a Model, rule: Record<'a>, kind: RewriteKind) -> Resu
         }
         given[index].name = name;
     }
+    let has_slot = matches!(kind, RewriteKind::FoldLoad(_));
     let Template { opcode, operands } =
-        Scope { field: "To", given: &given, ..scope }.template(rule.get("To")?)?;
-    Ok(Rewrite { from, to: opcode, shape: RewriteShape { kind, required, operands } })
+        Scope { field: "To", given: &given, has_slot, ..scope }.template(rule.get("To")?)?;
+    let keeps_constants = rule.get("KeepsConstants")?;
+    Ok(Rewrite { from, to: opcode, shape: RewriteShape { kind, required, keeps_constants, operands } })
 }
 
 fn exchanges<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<Vec<Rewrite>, Error> {
@@ -135,19 +140,18 @@ fn exchanges<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<Vec<Rewrit
         operands.swap(first, second);
         let scope = Scope { model, rule, field: "Instructions", given: &given, has_slot: false };
         let operands = scope.checked(Template { opcode, operands })?.operands;
-        let shape = RewriteShape { kind: RewriteKind::Commute, required: Vec::new(), operands };
+        let shape = RewriteShape {
+            kind: RewriteKind::Commute,
+            required: Vec::new(),
+            keeps_constants: false,
+            operands,
+        };
         Ok(Rewrite { from: opcode, to: opcode, shape })
     };
     reader.opcodes(rule, "Instructions")?.into_iter().map(exchange).collect()
 }
 
-fn memory_form<'a>(
-    reader: &Reader<'a>,
-    rule: Record<'a>,
-    address: &[TemplateOperand],
-) -> Result<Rewrite, Error> {
-    let model = reader.model;
-    let (from, to) = (reader.opcode(rule, "RegisterForm")?, reader.opcode(rule, "MemoryForm")?);
+fn memory_access(rule: Record<'_>) -> Result<MemoryAccess, Error> {
     let access = MemoryAccess {
         operand: rule.get("Operand")?,
         bytes: rule.get("Bytes")?,
@@ -158,6 +162,34 @@ fn memory_form<'a>(
             rule.error("a memory form touches at least one byte, and its alignment is a power of two")
         );
     }
+    Ok(access)
+}
+
+fn loading_form<'a>(model: &'a Model, rule: Record<'a>) -> Result<Rewrite, Error> {
+    let access = memory_access(rule)?;
+    let rewrite = by_pattern(model, rule, RewriteKind::FoldLoad(access))?;
+    let (signature, index) = (model.signature(rewrite.from), usize::from(access.operand));
+    if index < signature.num_defs || signature.operands.get(index).is_none_or(|it| it.tied_to.is_some()) {
+        let name = &model[rewrite.from].name;
+        return Err(rule.error(format!("operand {index} of `{name}` is not an untied source")));
+    }
+    let operands = &rewrite.shape.operands;
+    if !operands.contains(&TemplateOperand::Slot)
+        || operands.contains(&TemplateOperand::Given(access.operand))
+    {
+        return Err(rule.field_error("To", format!("`$slot` has to take the place of operand {index}")));
+    }
+    Ok(rewrite)
+}
+
+fn memory_form<'a>(
+    reader: &Reader<'a>,
+    rule: Record<'a>,
+    address: &[TemplateOperand],
+) -> Result<Rewrite, Error> {
+    let model = reader.model;
+    let (from, to) = (reader.opcode(rule, "RegisterForm")?, reader.opcode(rule, "MemoryForm")?);
+    let access = memory_access(rule)?;
     let (signature, index) = (model.signature(from), usize::from(access.operand));
     let tied_source = signature.operands.iter().position(|operand| operand.tied_to == Some(index));
     let is_untied =
@@ -185,7 +217,11 @@ fn memory_form<'a>(
             .error(format!("`{}` has {wanted} operands, but the folded form has {count}", model[to].name)));
     }
     let operands = scope.checked(Template { opcode: to, operands })?.operands;
-    Ok(Rewrite { from, to, shape: RewriteShape { kind, required: Vec::new(), operands } })
+    Ok(Rewrite {
+        from,
+        to,
+        shape: RewriteShape { kind, required: Vec::new(), keeps_constants: false, operands },
+    })
 }
 
 fn unchanged(count: usize) -> Vec<TemplateOperand> {
