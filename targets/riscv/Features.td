@@ -85,5 +85,16 @@ def FeatureStdExtZvkb : Extension<"Vector bit manipulation for cryptography", [F
 def FeatureStdExtZvbb : Extension<"Vector bit manipulation", [FeatureStdExtZvkb]>;
 def FeatureStdExtZvbc : Extension<"Vector carry-less multiplication", [FeatureStdExtZve64x]>;
 
+// Accepted because `-march` strings have them, though they add no instruction here.
+foreach name = ["Za64rs", "Za128rs", "Zama16b", "Zcmop", "Zic64b", "Ziccamoa", "Ziccif", "Zicclsm",
+                "Ziccrse", "Zicntr", "Zihintntl", "Zihintpause", "Zihpm", "Zimop", "Zkt", "Ztso", "Zvkt",
+                "Supm"] in
+  def FeatureStdExt#name : Extension<"The extension " # name>;
+
+def FeatureRelax : Feature<"relax", "Let the linker shorten code">;
+def FeatureSaveRestore : Feature<"save-restore", "Save and restore registers by calling routines">;
+def FeatureUnalignedScalarMem : Feature<"unaligned-scalar-mem", "Unaligned scalar accesses are fast">;
+def FeatureUnalignedVectorMem : Feature<"unaligned-vector-mem", "Unaligned vector accesses are fast">;
+
 foreach n = 1...31 in
   def FeatureReserveX#n : Feature<"reserve-x" # n, "Keep x" # n # " from the allocator">;

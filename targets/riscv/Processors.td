@@ -1,4 +1,4 @@
-// Profiles and processors, with those of their extensions that this description has.
+// Profiles and processors, with those of their extensions that have instructions here.
 
 defvar General = [FeatureStdExtI, FeatureStdExtM, FeatureStdExtA, FeatureStdExtF, FeatureStdExtD,
                   FeatureStdExtC];
@@ -36,6 +36,12 @@ def SIFIVE_X280 : Core<"sifive-x280", [RVA20U64, FeatureStdExtZifencei, FeatureS
 def SIFIVE_P450 : Core<"sifive-p450", [RVA22U64, FeatureStdExtZifencei]>;
 def SIFIVE_P550 : Core<"sifive-p550", [RVA20U64, FeatureStdExtZifencei, FeatureStdExtZba,
                                        FeatureStdExtZbb]>;
+foreach model = [470, 670] in
+  def SIFIVE_P#model
+      : Core<"sifive-p" # model, [RVA22U64, FeatureStdExtZifencei, FeatureStdExtV, FeatureStdExtZvbb,
+                                  FeatureStdExtZvbc]>;
+def SIFIVE_P870 : Core<"sifive-p870", [RVA23U64, FeatureStdExtZifencei, FeatureStdExtZfh, FeatureStdExtZvfh,
+                                       FeatureStdExtZvfbfwma, FeatureStdExtZvbc]>;
 def SPACEMIT_X60 : Core<"spacemit-x60", [RVA22U64, FeatureStdExtZifencei, FeatureStdExtV,
                                          FeatureStdExtZvl256b, FeatureStdExtZfh, FeatureStdExtZvfh,
                                          FeatureStdExtZbc, FeatureStdExtZicond]>;

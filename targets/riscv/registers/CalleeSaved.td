@@ -31,7 +31,7 @@ multiclass WithEmbedded<dag saves> {
 defvar AllIntegers = (add X1, (sequence "X%u", 5, 31));
 defvar AllFloats = (sequence "F%u_F", 0, 31);
 defvar AllDoubles = (sequence "F%u_D", 0, 31);
-defvar AllVectors = (sequence "V%u", 0, 31);
+defvar AllVectors = (add (sequence "V%u", 0, 31), VRM2, VRM4, VRM8);
 defm CSR_Interrupt : WithEmbedded<AllIntegers>;
 defm CSR_XLEN_F32_Interrupt : WithEmbedded<(add AllIntegers, AllFloats)>;
 defm CSR_XLEN_F64_Interrupt : WithEmbedded<(add AllIntegers, AllDoubles)>;

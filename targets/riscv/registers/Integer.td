@@ -61,7 +61,7 @@ foreach n = 0...31 in {
 }
 
 /// The pair at x0 reads as zero in both halves, so its odd half is this stand-in rather than x1.
-def DUMMY_REG_PAIR_WITH_X0 : RISCVReg<"0">;
+def DUMMY_REG_PAIR_WITH_X0 : RISCVReg<"x0", 0, "zero">;
 def X0_Pair : Joined<X0, DUMMY_REG_PAIR_WITH_X0, [sub_gpr_even, sub_gpr_odd]>;
 
 foreach even = !range(2, 32, 2) in {
@@ -89,6 +89,7 @@ class IntegerClass<dag members> : RegisterClass<"RISCV", [XLenVT], 32, members> 
 
 /// The integer registers.
 def GPR : IntegerClass<IntegerOrder<"X%u">.All>;
+/// Every half of a pair.
 def GPRAll : IntegerClass<(add GPR, DUMMY_REG_PAIR_WITH_X0)>;
 /// Those that a three-bit field of a compressed instruction can name.
 def GPRC : IntegerClass<IntegerOrder<"X%u">.Compressed>;

@@ -34,7 +34,10 @@ foreach half = [1, 2, 4] in {
     def V#n#M#width : Joined<!cast<RISCVReg>("V" # n # suffix),
                              !cast<RISCVReg>("V" # !add(n, half) # suffix),
                              !foreach(i, [0, 1], !cast<SubRegIndex>("sub_vrm" # half # "_" # i))>,
-                      DwarfRegNum<[!add(96, n)]>;
+                      DwarfRegNum<[!add(96, n)]> {
+      // Otherwise a group and the tuple of the same registers would each be a part of the other.
+      let CoveredBySubRegs = false;
+    }
 }
 
 def VL : RISCVReg<"vl">;

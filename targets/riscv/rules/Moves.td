@@ -1,6 +1,6 @@
 // Copies, spills and reloads. Pairs and tuples are copied by their parts.
 
-def : CopyWithin<GPR, (ADDI $dst, $src, 0)>;
+def : CopyWithin<GPRAll, (ADDI $dst, $src, 0)>;
 def : CopyWithin<GPRF32, (ADDI sub_32:$dst, sub_32:$src, 0)>;
 def : CopyWithin<GPRF16, (ADDI sub_16:$dst, sub_16:$src, 0)>;
 
@@ -23,8 +23,8 @@ class SpillBy<RegisterClass regs, Instruction save, Instruction restore>
     : SpillRule<regs, (save $src, $slot, $offset), (restore $dst, $slot, $offset)>;
 
 let When = [InHwMode<RV64>] in
-def : SpillBy<GPR, SD, LD>;
-def : SpillBy<GPR, SW, LW>;
+def : SpillBy<GPRAll, SD, LD>;
+def : SpillBy<GPRAll, SW, LW>;
 def : SpillBy<GPRF32, SW_INX, LW_INX>;
 def : SpillBy<GPRF16, SH_INX, LH_INX>;
 def : SpillBy<FPR64, FSD, FLD>;
@@ -47,6 +47,6 @@ foreach regs = [VR, VRM2, VRM4, VRM8] in {
   }
 }
 
-// No instruction here has an operand of these classes.
+// No instruction here has an operand of this class.
 let Copyable = false in
-def : Unspillable<[GPRAll, FPR128]>;
+def : Unspillable<[FPR128]>;

@@ -31,11 +31,30 @@ multiclass MultiplyAddForms<string accumulate, string multiply, list<int> kinds,
     }
 }
 
-defm : MultiplyAddForms<"MACC", "MADD", [Vector, Scalar], Lmuls>;
-defm : MultiplyAddForms<"NMSAC", "NMSUB", [Vector, Scalar], Lmuls>;
-foreach prefix = ["FM", "FNM"] in {
-  defm : MultiplyAddForms<prefix # "ACC", prefix # "ADD", [Vector, Float], FloatTypes, (ins $rm)>;
-  defm : MultiplyAddForms<prefix # "SAC", prefix # "SUB", [Vector, Float], FloatTypes, (ins $rm)>;
+/// A wide source that lives on need not be copied: the untied form writes a new group.
+multiclass UntiedForms<string name, list<VType> types, dag rounding = (ins)> {
+  foreach type = types in
+    foreach policy = TailAgnosticPolicies in {
+      defvar untied = "PseudoV" # name # "_WV" # type.Suffix;
+      defvar sources = !con((ins $wide, $narrow), rounding, (ins $vl, $sew, policy));
+      def : ThreeAddressForm<!setdagop(!con((ins $rd), sources), !cast<Instruction>(untied # "_TIED")),
+                             !setdagop(!con((ins $rd, $rd), sources), !cast<Instruction>(untied))>;
+    }
+}
+
+// `vl` may be an immediate.
+let KeepsConstants = true in {
+  defm : MultiplyAddForms<"MACC", "MADD", [Vector, Scalar], Lmuls>;
+  defm : MultiplyAddForms<"NMSAC", "NMSUB", [Vector, Scalar], Lmuls>;
+  foreach prefix = ["FM", "FNM"] in {
+    defm : MultiplyAddForms<prefix # "ACC", prefix # "ADD", [Vector, Float], FloatTypes, (ins $rm)>;
+    defm : MultiplyAddForms<prefix # "SAC", prefix # "SUB", [Vector, Float], FloatTypes, (ins $rm)>;
+  }
+
+  foreach name = ["WADD", "WADDU", "WSUB", "WSUBU"] in
+    defm : UntiedForms<name, NarrowLmuls>;
+  foreach name = ["FWADD", "FWSUB"] in
+    defm : UntiedForms<name, NarrowFloatTypes, (ins $rm)>;
 }
 
 // Memory is little-endian, so a narrow load from a slot extends the value that was spilled there.
@@ -44,3 +63,5 @@ def : FoldsLoad<SEXT_B, LB, 1, 1>;
 def : FoldsLoad<SEXT_H, LH, 1, 2>;
 def : FoldsLoad<ZEXT_H_RV32, LHU, 1, 2>;
 def : FoldsLoad<ZEXT_H_RV64, LHU, 1, 2>;
+def : LoadingForm<(ADDIW $rd, $rs1, 0), (LW $rd, $slot, $offset), 1, 4>;
+def : LoadingForm<(ANDI $rd, $rs1, 255), (LBU $rd, $slot, $offset), 1, 1>;

@@ -16,8 +16,8 @@ def UsesEmbeddedAbi : UsesAbi<"e", FeatureStdExtE>;
 def UsesDoubleAbi : UsesAbi<"d", FeatureStdExtD>;
 def UsesFloatAbi : UsesAbi<"f", FeatureStdExtF>;
 
-let When = [UsesEmbeddedAbi, InHwMode<RV64>] in
+let When = [WithFeature<FeatureStdExtE>, InHwMode<RV64>] in
 def : StackShape<X2, 8>;
-let When = [UsesEmbeddedAbi] in
+let When = [WithFeature<FeatureStdExtE>] in
 def : StackShape<X2, 4>;
 def : StackShape<X2, 16>;

@@ -116,8 +116,10 @@ let isCommutable = true in {
 foreach name = ["ADD", "SUB", "SLL", "SRL", "SRA", "AND", "OR", "XOR", "ADDW", "SUBW", "SLLW", "SRLW",
                 "SRAW", "ANDN", "ORN", "XNOR", "MIN", "MINU", "MAX", "MAXU", "MUL"] in
   def PseudoCC#name : Skippable<(ins GPR:$rs1, GPR:$rs2)>;
-foreach name = ["ADDI", "SLLI", "SRLI", "SRAI", "ANDI", "ORI", "XORI", "ADDIW", "SLLIW", "SRLIW", "SRAIW"] in
+foreach name = ["ADDI", "ADDIW", "ANDI", "ORI", "XORI"] in
   def PseudoCC#name : Skippable<(ins GPR:$rs1, simm12:$rs2)>;
+foreach name = ["SLLI", "SRLI", "SRAI", "SLLIW", "SRLIW", "SRAIW"] in
+  def PseudoCC#name : Skippable<(ins GPR:$rs1, uimmlog2xlen:$shamt)>;
 foreach name = ["LB", "LBU", "LH", "LHU", "LW", "LWU", "LD"] in
   def PseudoCC#name : Skippable<(ins GPR:$rs1, simm12:$imm12)> { let mayLoad = true; }
 def PseudoCCLUI : Skippable<(ins uimm20:$imm)>;

@@ -23,7 +23,7 @@ let Defs = [VL, VTYPE] in {
   /// Keeps the length.
   def PseudoVSETVLIX0X0 : SetLength<GPRX0, GPRX0>;
 
-  def PseudoReadVLENBViaVSETVLIX0 : Pseudo<(outs GPRNoX0:$rd), (ins uimm5:$shift)>;
+  def PseudoReadVLENBViaVSETVLIX0 : Pseudo<(outs GPRNoX0:$rd), (ins uimm5:$shamt)>;
 }
 
 def PseudoReadVL : ReadControl<"vl", [VL]>;

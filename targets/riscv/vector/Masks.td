@@ -11,7 +11,7 @@ foreach suffix = MaskSuffixes in {
     def PseudoVM#name#_M#suffix : VectorPseudo<(outs VR:$rd), Length>;
 
   foreach name = ["CPOP", "FIRST"] in
-    defm PseudoV#name#_M#suffix : MaskableConsumer<(outs GPR:$rd), (ins VR:$rs1)>;
+    defm PseudoV#name#_M#suffix : MaskableConsumer<(outs GPR:$rd), (ins VR:$rs2)>;
 
   // Set the bits before, including, or only at the first set bit.
   foreach name = ["SBF", "SIF", "SOF"] in {
