@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::source::Place;
+use crate::source::{Location, Place};
 
 /// A [`Diagnostic`] that stops the work.
 pub type Error = Diagnostic;
@@ -25,17 +25,6 @@ pub enum Severity {
     Warning,
     /// Information that was asked for, such as the text of a `dump`.
     Note,
-}
-
-/// A position in a source file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location<'a> {
-    /// The file's path as it was found, or the name given to a string.
-    pub file: &'a str,
-    /// The line, from 1.
-    pub line: usize,
-    /// The column in characters, from 1.
-    pub column: usize,
 }
 
 #[derive(Clone)]
@@ -118,10 +107,8 @@ impl Diagnostic {
     }
 
     /// The offending place, if there is one.
-    pub fn location(&self) -> Option<Location<'_>> {
-        let (place, _) = self.0.labels.first()?;
-        let column = place.source.text[..place.range.start].chars().rev().take_while(|&c| c != '\n').count();
-        Some(Location { file: &place.source.name, line: place.line(), column: column + 1 })
+    pub fn location(&self) -> Option<Location> {
+        self.0.labels.first().map(|(place, _)| Location(place.clone()))
     }
 
     /// The full text with ANSI colours.

@@ -1,7 +1,8 @@
 //! Source files, and the way back from preprocessed text to them.
 
+use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in the preprocessed text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub(crate) struct Source {
     pub name: String,
     pub text: Arc<str>,
     pub included_at: Option<Place>,
+    /// The offset of each line end, found when first needed.
+    line_ends: OnceLock<Vec<u32>>,
 }
 
 /// A range of bytes in a source file.
@@ -34,10 +37,50 @@ pub(crate) struct SourceMap {
     runs: Vec<(u32, u32)>,
 }
 
+/// A position in a source file.
+#[derive(Clone, Debug)]
+pub struct Location(pub(crate) Place);
+
+impl Location {
+    /// The file's path as it was found, or the name given to a string.
+    pub fn file(&self) -> &str {
+        &self.0.source.name
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.0.line()
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.0.source.text[..self.0.range.start].chars().rev().take_while(|&c| c != '\n').count() + 1
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl Source {
+    pub fn new(name: String, text: Arc<str>) -> Self {
+        Source { name, text, included_at: None, line_ends: OnceLock::new() }
+    }
+
+    pub fn included_at(self, place: Place) -> Self {
+        Source { included_at: Some(place), ..self }
+    }
+}
+
 impl Place {
     /// The line of the first byte, from 1.
     pub fn line(&self) -> usize {
-        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.range.start]).count() + 1
+        let Source { text, line_ends, .. } = &*self.source;
+        let ends = line_ends
+            .get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it as u32).collect());
+        ends.partition_point(|&end| (end as usize) < self.range.start) + 1
     }
 
     /// The `include` statements that led here, innermost first.

@@ -19,6 +19,7 @@
 //! ```
 
 mod eval;
+mod explain;
 mod from_value;
 mod loader;
 mod print;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::store::{RecordKind, Slot, Symbol};
+use super::store::{RecordKind, Slot, Store, Symbol};
 use super::{FromValue, Records, Value};
-use crate::{Diagnostic, Error, Severity};
+use crate::{Diagnostic, Error, Location, Severity};
 
 /// A def or a class. `Display` gives its name.
 #[derive(Clone, Copy)]
@@ -21,6 +21,8 @@ pub struct Field<'a> {
     pub name: &'a str,
     /// Its value.
     pub value: Value<'a>,
+    /// Whether it was declared with `field`, which lets a def leave it unresolved.
+    pub may_stay_open: bool,
 }
 
 /// A field's name that [`Records::field_name`] has looked up. It is for those records only.
@@ -92,6 +94,7 @@ impl<'a> Record<'a> {
         decls.iter().zip(values).map(|(decl, &id)| Field {
             name: &records.store.symbols[decl.name],
             value: Value { records, id },
+            may_stay_open: decl.may_stay_open,
         })
     }
 
@@ -116,6 +119,18 @@ impl<'a> Record<'a> {
         let Records { store, sources, .. } = self.records;
         let steps: Vec<_> = store.origins.steps(store.record(self.slot).trail).collect();
         steps.iter().rev().find_map(|step| sources.place(store.origins[step.site].span).comment_above())
+    }
+
+    /// Where it is defined, then where each `defm` expanded it, as llvm-tblgen lists them: a `defm` is
+    /// left out if a loop lies between it and the def.
+    pub fn locations(self) -> Vec<Location> {
+        let Records { store: Store { origins, .. }, sources, .. } = self.records;
+        let steps = origins.steps(self.records.store.record(self.slot).trail).filter(|step| step.is_listed);
+        let spans =
+            steps.map(|step| step.expansion.map_or(origins[step.site].span, |(it, _)| origins[it].span));
+        let mut locations: Vec<_> = spans.map(|span| Location(sources.place(span))).collect();
+        locations.reverse();
+        locations
     }
 
     /// The records that it is one of.

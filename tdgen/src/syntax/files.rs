@@ -32,7 +32,7 @@ pub(crate) struct Files<'p> {
 impl Source {
     /// A program's first file, given as text.
     pub fn from_text(name: &str, text: &str) -> Source {
-        Source { name: name.to_owned(), text: decode(text.as_bytes()), included_at: None }
+        Source::new(name.to_owned(), decode(text.as_bytes()))
     }
 }
 
@@ -51,13 +51,13 @@ impl<'p> Files<'p> {
     pub fn open(&mut self, path: &Path) -> Result<Source, Error> {
         let name = path.display().to_string();
         let text = self.text(path).map_err(|error| Error::new(format!("cannot read `{name}`: {error}")))?;
-        Ok(Source { name, text, included_at: None })
+        Ok(Source::new(name, text))
     }
 
     pub fn include(&mut self, name: &str, at: Place) -> Result<Source, Error> {
         let SearchPath { dirs, beside_first, embedded } = self.search_path;
         if let Some((_, text)) = embedded.iter().rfind(|(known, _)| known == name) {
-            return Ok(Source { included_at: Some(at), ..Source::from_text(name, text) });
+            return Ok(Source::from_text(name, text).included_at(at));
         }
         let beside = Path::new(&at.source.name).parent();
         let mut dirs: Vec<&Path> =
@@ -67,7 +67,7 @@ impl<'p> Files<'p> {
         }
         let found = dirs.iter().map(|dir| dir.join(name)).find(|path| path.is_file());
         match found.ok_or_else(|| self.not_found(name, &dirs)).and_then(|path| self.open(&path)) {
-            Ok(source) => Ok(Source { included_at: Some(at), ..source }),
+            Ok(source) => Ok(source.included_at(at)),
             Err(error) => Err(error.with_label(at, "")),
         }
     }

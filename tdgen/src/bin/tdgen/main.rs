@@ -1,8 +1,10 @@
 //! The `tdgen` command.
 
 mod describe;
+mod explain;
 mod generate;
 mod input;
+mod json;
 mod records;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -16,6 +18,7 @@ use tdgen::Error;
 #[command(name = "tdgen", version)]
 enum Command {
     Records(records::Options),
+    Explain(explain::Options),
     Describe(describe::Options),
     Generate(generate::Options),
 }
@@ -23,6 +26,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Records(options) => records::run(&options),
+        Command::Explain(options) => explain::run(&options),
         Command::Describe(options) => describe::run(&options),
         Command::Generate(options) => generate::run(&options),
     };

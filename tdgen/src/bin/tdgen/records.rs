@@ -20,6 +20,8 @@ pub struct Options {
 enum Format {
     /// As llvm-tblgen -print-records
     Text,
+    /// As llvm-tblgen -dump-json
+    Json,
     /// Nothing: only check the file
     None,
 }
@@ -28,6 +30,7 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let records = options.input.load()?;
     crate::print(|out| match options.format {
         Format::Text => write!(out, "{records}"),
+        Format::Json => crate::json::write(out, records),
         Format::None => Ok(()),
     })
 }

@@ -29,6 +29,15 @@ pub(super) struct Template {
     pub mask: Mask,
 }
 
+/// What is done to an argument's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Typing {
+    /// It is cast to the type of its parameter.
+    Cast,
+    /// It is passed as it is, as llvm-tblgen does from a multiclass to its parents.
+    AsWritten,
+}
+
 impl Evaluator<'_> {
     /// A template without parameters. Opens the scope that holds its `NAME`, and will hold them.
     pub(super) fn open_template(&mut self, site: SiteId) -> Result<Template> {
@@ -89,6 +98,7 @@ impl Evaluator<'_> {
         template: &Template,
         span: Span,
         node: Option<Node<'_>>,
+        typing: Typing,
     ) -> Result<ReferenceId> {
         let mut arguments = Vec::<Argument>::new();
         if let Some(mut parts) = node.map(Node::children) {
@@ -104,7 +114,8 @@ impl Evaluator<'_> {
                 if named.is_some() && value == Val::UNSET {
                     fail!(node.span(), "an argument that is given by name cannot be `?`");
                 }
-                let Some(value) = self.cast(value, parameter.ty)? else {
+                let cast = if typing == Typing::Cast { self.cast(value, parameter.ty)? } else { Some(value) };
+                let Some(value) = cast else {
                     let fault = self.argument_mismatch(parameter.name, parameter.ty, value).at(node.span());
                     return Err(self.with_declaration(fault, template, position));
                 };

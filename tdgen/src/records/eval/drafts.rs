@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::Bindings;
+use super::arguments::{Bindings, Typing};
 use super::fault::fail;
 use super::substitute::{Pass, Stage};
 use super::{Arms, Class, Evaluator, Fault, Result};
@@ -174,7 +174,10 @@ impl Evaluator<'_> {
     pub(super) fn class_reference(&mut self, mut parts: Children<'_>) -> Result<(Slot, ReferenceId)> {
         let name = parts.required();
         let class = self.class_named(name)?;
-        Ok((class, self.reference(&self.classes[&class].template.clone(), name.span(), parts.next())?))
+        Ok((
+            class,
+            self.reference(&self.classes[&class].template.clone(), name.span(), parts.next(), Typing::Cast)?,
+        ))
     }
 
     /// Adds a parent to `draft`. Within the parent, `NAME` becomes `name`.
@@ -455,8 +458,12 @@ impl Evaluator<'_> {
     /// Reads `Class<arguments>` as a value.
     pub(super) fn instance(&mut self, name: Node<'_>, arguments: Node<'_>) -> Result<Val> {
         let class = self.class_named(name)?;
-        let reference =
-            self.reference(&self.classes[&class].template.clone(), name.span(), Some(arguments))?;
+        let reference = self.reference(
+            &self.classes[&class].template.clone(),
+            name.span(),
+            Some(arguments),
+            Typing::Cast,
+        )?;
         let base = self.scratch.len();
         self.scratch.push(Val::def(class));
         for argument in &self.store.origins[reference].arguments {

@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         use Op::*;
         let values = &mut self.store.values;
         Ok(match (op, operands) {
-            (FieldOf, &[record, name]) => self.fold_field(record, name.symbol())?,
+            (FieldOf, &[record, name]) => self.fold_field(record, name.symbol(), stage)?,
             (Cast, &[value]) => self.fold_cast(value, ty, stage)?,
             (If, &[test, yes, no]) => values.as_number(test).map(|test| if test != 0 { yes } else { no }),
             (Cond, _) => {
@@ -149,8 +149,12 @@ impl Evaluator<'_> {
         fail!("no condition of this `!cond` holds")
     }
 
-    fn fold_field(&mut self, record: Val, name: Symbol) -> Result<Option<Val>> {
+    fn fold_field(&mut self, record: Val, name: Symbol, stage: Stage) -> Result<Option<Val>> {
         let Some(slot) = record.as_def() else { return Ok(None) };
+        if stage == Stage::Final(Some(slot)) {
+            let (def, name) = (self.store.name(slot), &self.store.symbols[name]);
+            fail!("`{def}` cannot read its own field as `{def}.{name}`; write `{name}` alone");
+        }
         match self.store.field(slot, name) {
             Some(value) => Ok((!value.is_pending()).then_some(value)),
             None => {

@@ -54,10 +54,8 @@ impl Evaluator<'_> {
                         return Ok(Some(if fits { argument } else { Val::UNSET }));
                     }
                     Op::SetDagArg => (position, rest[1]),
-                    _ => match as_name(rest[1]) {
-                        Some(name) => (position + 1, name),
-                        None => return Ok(None),
-                    },
+                    // As in llvm-tblgen, this does not wait for the name: one that is not known is none.
+                    _ => (position + 1, as_name(rest[1]).unwrap_or(Val::UNSET)),
                 }
             }
         };

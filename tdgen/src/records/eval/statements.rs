@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arguments::Typing;
 use super::bodies::{Let, OpenRecord};
 use super::drafts::Defset;
 use super::expand::{Entry, Expansion, Loop, Multiclass};
@@ -197,13 +198,15 @@ impl Evaluator<'_> {
             return Err(self.unknown_multiclass(symbol).at(name_node.span()));
         };
         let (template, prototypes) = (template.clone(), prototypes.clone());
-        let reference = self.reference(&template, name_node.span(), parts.next())?;
+        let is_defm = self.store.origins[site].kind == SiteKind::Defm;
+        let typing = if is_defm { Typing::Cast } else { Typing::AsWritten };
+        let reference = self.reference(&template, name_node.span(), parts.next(), typing)?;
         let mut expansion = Expansion {
             bindings: self.bindings(&template, reference, name),
             mask: template.mask,
             is_final: self.open_multiclass.is_none() && self.open_loops.is_empty(),
             origin: Some((site, reference)),
-            is_listed: self.store.origins[site].kind == SiteKind::Defm,
+            is_listed: is_defm,
             output: Some(entries),
         };
         self.expand(&prototypes, &mut expansion).map_err(|fault| {
