@@ -5,7 +5,7 @@ class HwMode<list<Predicate> predicates> {
   list<Predicate> Predicates = predicates;
 }
 
-/// In force when no other mode is, and the fallback for a mode that a choice leaves out.
+/// In force when no other mode is, and the fallback for a mode that a choice of sizes leaves out.
 def DefaultMode : HwMode<[]>;
 
 /// A choice by mode. Each subclass has a list `Objects` that runs parallel to `Modes`.

@@ -128,6 +128,7 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   int BaseClassOrder = ?;
 }
 
+/// A class for each mode. In a mode that is not listed, the operand has no class.
 class RegClassByHwMode<list<HwMode> modes, list<RegisterClass> classes>
     : HwModeSelect<modes, !size(classes)>, RegisterClassLike {
   list<RegisterClass> Objects = classes;

@@ -26,7 +26,7 @@ pub fn or_default<'a, T: FromValue<'a> + Default>(
     Ok(optional(record, field)?.unwrap_or_default())
 }
 
-/// The object that a `HwModeSelect` def picks in each mode: its own, or else the default mode's.
+/// The object that a `HwModeSelect` def lists for each mode, if it lists one.
 pub fn select<'a>(model: &Model, def: Record<'a>) -> Result<Vec<Option<Record<'a>>>, Error> {
     let (modes, objects): (Vec<Record>, Vec<Record>) = (def.get("Modes")?, def.get("Objects")?);
     if modes.len() != objects.len() {
@@ -38,11 +38,11 @@ pub fn select<'a>(model: &Model, def: Record<'a>) -> Result<Vec<Option<Record<'a
             return Err(def.error(format!("the mode `{}` is listed twice", mode.name())));
         }
     }
-    let default = chosen[HwModeId::DEFAULT.index()];
-    Ok(chosen.into_iter().map(|object| object.or(default)).collect())
+    Ok(chosen)
 }
 
 /// Reads, for each mode, the object that the optional `HwModeSelect` in `field` picks, if any.
+/// A mode that is not listed gets the default mode's.
 pub fn by_mode<'a, T: PartialEq>(
     model: &Model,
     record: Record<'a>,
@@ -50,7 +50,11 @@ pub fn by_mode<'a, T: PartialEq>(
     mut read: impl FnMut(Option<Record<'a>>) -> Result<T, Error>,
 ) -> Result<ByMode<T>, Error> {
     match optional(record, field)? {
-        Some(selector) => select(model, selector)?.into_iter().map(read).collect(),
+        Some(selector) => {
+            let chosen = select(model, selector)?;
+            let default = chosen[HwModeId::DEFAULT.index()];
+            chosen.into_iter().map(|object| read(object.or(default))).collect()
+        }
         None => read(None).map(ByMode::uniform),
     }
 }

@@ -172,13 +172,18 @@ impl<'a> Subtarget<'a> {
             if rule.with_overlaps { &mut roots } else { &mut alone }.extend(&rule.regs);
         }
         let budgets: Vec<_> = self.applying(&rules.budgets).collect();
+        let mut over_budget = Vec::new();
         for (index, budget) in budgets.iter().enumerate() {
             if budgets[..index].iter().all(|earlier| earlier.name != budget.name) {
-                roots.extend(budget.regs.iter().skip(budget.count as usize));
+                over_budget.extend(budget.regs.iter().skip(budget.count as usize));
             }
         }
-        let units = units_of(model, &roots);
-        Some(model.reg_ids().filter(|&reg| has_unit_in(model, reg, &units) || alone.contains(&reg)).collect())
+        let (units, over_budget) = (units_of(model, &roots), units_of(model, &over_budget));
+        // A budget counts only registers that an instruction can name.
+        let is_over_budget = |reg| !model[reg].is_artificial && has_unit_in(model, reg, &over_budget);
+        let is_reserved =
+            |&reg: &RegId| has_unit_in(model, reg, &units) || is_over_budget(reg) || alone.contains(&reg);
+        Some(model.reg_ids().filter(is_reserved).collect())
     }
 
     /// The registers that the function preserves, unless the description has no rule on that.
