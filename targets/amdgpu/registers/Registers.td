@@ -3,9 +3,9 @@
 defvar SgprCount = 106;
 defvar TtmpCount = 16;
 defvar AgprCount = 256;
-// No processor here addresses more than 256, and the rest are always reserved. They let the widest
-// tuple start past v255, without which the inferred classes would not have LLVM's names.
-defvar VgprCount = 320;
+// No processor here addresses more than 256, and the rest are always reserved. Inferred classes get
+// LLVM's names and priorities only if half of all VGPR tuples outnumber those that start below v256.
+defvar VgprCount = 576;
 
 /// The lengths of register tuples, in 32-bit words.
 defvar TupleLengths = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32];
@@ -142,7 +142,9 @@ foreach n = !range(TtmpCount) in
   defm TTMP#n : WordReg<"ttmp"#n>;
 
 foreach n = !range(VgprCount) in
-  defm VGPR#n : WordReg<"v"#n, !or(VgprMark, n), [!add(n, 2560), !add(n, 1536)], hasHighHalf = true>;
+  defm VGPR#n : WordReg<"v"#n, !or(VgprMark, n),
+                        !if(!lt(n, 512), [!add(n, 2560), !add(n, 1536)], [-1, !add(n, 3072)]),
+                        hasHighHalf = true>;
 
 foreach n = !range(AgprCount) in
   defm AGPR#n : WordReg<"a"#n, !or(AgprMark, n), [!add(n, 3072), !add(n, 2048)]>;
