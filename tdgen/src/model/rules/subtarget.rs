@@ -180,7 +180,7 @@ impl<'a> Subtarget<'a> {
         }
         let (units, over_budget) = (units_of(model, &roots), units_of(model, &over_budget));
         // A budget counts only registers that an instruction can name.
-        let is_over_budget = |reg| !model[reg].is_artificial && has_unit_in(model, reg, &over_budget);
+        let is_over_budget = |reg: RegId| !model[reg].is_artificial && has_unit_in(model, reg, &over_budget);
         let is_reserved =
             |&reg: &RegId| has_unit_in(model, reg, &units) || is_over_budget(reg) || alone.contains(&reg);
         Some(model.reg_ids().filter(is_reserved).collect())
