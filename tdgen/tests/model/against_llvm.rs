@@ -41,9 +41,16 @@ fn our_facts(model: &Model) -> BTreeSet<String> {
             format!("{name} Weights: {{{}, {}}},", class.weight, class.weight_limit),
         ]);
         let part_classes = class.sub_reg_classes.iter();
-        facts.extend(part_classes.map(|&(index, part)| format!("{name}:{} -> {}", model[index].name, class_name(part))));
+        facts.extend(
+            part_classes
+                .map(|&(index, part)| format!("{name}:{} -> {}", model[index].name, class_name(part))),
+        );
     }
-    facts.extend(model.sub_reg_ids().map(|index| format!("{} LaneMask: {:016X}", model[index].name, model[index].lanes)));
+    facts.extend(
+        model
+            .sub_reg_ids()
+            .map(|index| format!("{} LaneMask: {:016X}", model[index].name, model[index].lanes)),
+    );
     for register in &model.registers {
         let fact = |&(index, sub): &(SubRegId, RegId)| {
             format!("{} SubReg {} = {}", register.name, model[index].name, model[sub].name)
@@ -81,8 +88,12 @@ fn llvm_facts(text: &str) -> BTreeSet<String> {
     }
     let tables = fs::read_to_string(folder.path().join("TTargetDesc.inc")).unwrap();
     let table = |start: &str| {
-        let lines = tables.lines().skip_while(|line| !line.contains(start)).take_while(|line| line.trim() != "};");
-        lines.filter_map(|line| line.split_once("// ")).map(|(value, comment)| (value.trim(), comment)).collect::<Vec<_>>()
+        let lines =
+            tables.lines().skip_while(|line| !line.contains(start)).take_while(|line| line.trim() != "};");
+        lines
+            .filter_map(|line| line.split_once("// "))
+            .map(|(value, comment)| (value.trim(), comment))
+            .collect::<Vec<_>>()
     };
     facts.extend(table("RCWeightTable[] =").iter().map(|(value, class)| format!("{class} Weights: {value}")));
     facts.extend(table("PressureLimitTable[] =").iter().map(|(value, set)| format!("{set} Limit: {value}")));

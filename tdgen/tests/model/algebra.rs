@@ -33,12 +33,19 @@ fn check_registers(model: &Model, seed: u64) {
     let overlap = |a: RegId, b: RegId| !all_leaves[a.index()].is_disjoint(&all_leaves[b.index()]);
     for reg in model.reg_ids() {
         let context = format!("seed {seed}, {}", model[reg].name);
-        let overlapping: Vec<_> = model.reg_ids().filter(|&other| other != reg && overlap(reg, other)).collect();
+        let overlapping: Vec<_> =
+            model.reg_ids().filter(|&other| other != reg && overlap(reg, other)).collect();
         assert_eq!(model.aliases(reg), overlapping, "{context}");
         for &(outer, sub) in &model[reg].sub_regs {
             assert!(model[sub].super_regs.contains(&reg), "{context}");
-            for &(other_index, other) in model[reg].sub_regs.iter().filter(|&&(_, other)| overlap(sub, other)) {
-                assert_ne!(model[outer].lanes & model[other_index].lanes, 0, "{context}, {}", model[other].name);
+            for &(other_index, other) in model[reg].sub_regs.iter().filter(|&&(_, other)| overlap(sub, other))
+            {
+                assert_ne!(
+                    model[outer].lanes & model[other_index].lanes,
+                    0,
+                    "{context}, {}",
+                    model[other].name
+                );
             }
             for &(inner, deep) in &model[sub].sub_regs {
                 let composed = model.compose(outer, inner).expect(&context);
@@ -59,7 +66,12 @@ fn check_classes(model: &Model, seed: u64) {
         let members = set(Some(a));
         let bits = |class: ClassId| model[class].size[HwModeId::DEFAULT].reg_bits;
         for b in model.class_ids().filter(|&b| bits(a) == bits(b)) {
-            assert_eq!(set(model.common_sub_class(a, b)), &members & &set(Some(b)), "{context} and {}", model[b].name);
+            assert_eq!(
+                set(model.common_sub_class(a, b)),
+                &members & &set(Some(b)),
+                "{context} and {}",
+                model[b].name
+            );
         }
         for &(index, sub_class) in &model[a].with_sub_reg {
             let having = |test: &dyn Fn(RegId) -> bool| -> BTreeSet<RegId> {

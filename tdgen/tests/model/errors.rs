@@ -41,12 +41,24 @@ fn faulty_registers() {
     check(&register("R0, R1", "lo, lo"), "two sub-registers at `lo`");
     check(&register("R0, R0", "lo, hi"), "`R0` is both `hi` and `lo` of `W`");
     check("def W : Register<\"w\"> { let SubRegs = [W]; let SubRegIndices = [lo]; }", "form a cycle");
+    check(
+        "class Wide<Register low> : RegisterWithSubRegs<\"\", [low]> { let SubRegIndices = [lo]; }
+         def U : Wide<R0>; def V : Wide<R1>; def W : Wide<R2>; def a : SubRegIndex<64>; def b : SubRegIndex<64, 64>;
+         def T : RegisterTuples<[a, b], [(add U, R7), (add V, W)]>;",
+        "`lo` of `b` is `lo` in `R7_W`, but `b_then_lo` elsewhere",
+    );
     check("def W : Register<\"w\"> { let CostPerUse = [300]; }", "CostPerUse");
     check("def T : RegisterTuples<[lo], [(add GPR)]>;", "two or more sets");
     check("def T : RegisterTuples<[lo, hi], [(add GPR), (shl GPR, 1)], [\"a\"]>;", "1 names for 7 tuples");
-    check("def R0_R1 : Register<\"\">;\ndef T : RegisterTuples<[lo, hi], [(add R0), (add R1)]>;", "a register already");
+    check(
+        "def R0_R1 : Register<\"\">;\ndef T : RegisterTuples<[lo, hi], [(add R0), (add R1)]>;",
+        "a register already",
+    );
     check("foreach i = 0...62 in def s#i : SubRegIndex<1, i>;", "64 lanes");
-    check("def a : ComposedSubRegIndex<hi, lo>;\ndef b : ComposedSubRegIndex<hi, lo>;", "`a` is the same composition");
+    check(
+        "def a : ComposedSubRegIndex<hi, lo>;\ndef b : ComposedSubRegIndex<hi, lo>;",
+        "`a` is the same composition",
+    );
 }
 
 #[test]
@@ -55,7 +67,10 @@ fn faulty_classes_and_subtargets() {
     check("let AllocationPriority = 32 in def C : Class<32, (add R0)>;", "at most 31");
     check("def C : RegisterClass<\"T\", [], 32, (add R0)>;", "needs a value type");
     check("def A : Target;\ndef B : Target;", "`A` is the target already");
-    check("def : Processor<\"p\", NoItineraries, []>;\ndef : Processor<\"p\", NoItineraries, []>;", "named \"p\" too");
+    check(
+        "def : Processor<\"p\", NoItineraries, []>;\ndef : Processor<\"p\", NoItineraries, []>;",
+        "named \"p\" too",
+    );
 }
 
 #[test]

@@ -93,7 +93,10 @@ fn unset_flags_come_from_patterns_or_are_true() {
          let hasSideEffects = false in def PARTLY : Inst<(outs), (ins)>;"
     ));
     let opcodes = ["PURE", "UPDATE", "PEEK", "ANY", "STATED", "DISABLED", "SELECTED", "NESTED", "PARTLY"];
-    assert_eq!(opcodes.map(|name| memory_flags(&model, name)), ["", "LS", "L", "LSE", "L", "LSE", "L", "LSE", "LS"]);
+    assert_eq!(
+        opcodes.map(|name| memory_flags(&model, name)),
+        ["", "LS", "L", "LSE", "L", "LSE", "L", "LSE", "LS"]
+    );
 }
 
 #[test]

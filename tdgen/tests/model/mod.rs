@@ -15,7 +15,7 @@ use tdgen::records::{Loader, Records};
 const BASE: &str = "include \"tdgen/Target.td\" \
     def lo : SubRegIndex<32>; def hi : SubRegIndex<32, 32>; \
     foreach i = 0...7 in def R#i : Register<\"r\"#i>; \
-    class Class<int bits, dag members> : RegisterClass<\"T\", [untyped], bits, members> { let Size = bits; } \
+    class Class<int width, dag members> : RegisterClass<\"T\", [untyped], width, members> { let Size = width; } \
     def GPR : Class<32, (sequence \"R%u\", 0, 7)>; \
     class Inst<dag o, dag i> : Instruction { let OutOperandList = o; let InOperandList = i; }\n";
 

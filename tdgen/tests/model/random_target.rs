@@ -10,7 +10,7 @@ pub fn random_target(seed: u64) -> String {
     let count = rng.usize(5..10);
     let mut text = String::from(
         "def Info : InstrInfo; def T : Target { let InstructionSet = Info; }
-         class Class<int bits, dag members> : RegisterClass<\"T\", [untyped], bits, members> { let Size = bits; }
+         class Class<int width, dag members> : RegisterClass<\"T\", [untyped], width, members> { let Size = width; }
          def l16 : SubRegIndex<16>; def h16 : SubRegIndex<16, 16>;
          foreach i = 0...3 in def s#i : SubRegIndex<32, !mul(i, 32)>;
          foreach i = 0...1 in def d#i : SubRegIndex<64, !mul(i, 64)>;\n",
@@ -19,10 +19,13 @@ pub fn random_target(seed: u64) -> String {
     let high_is_artificial = rng.bool();
     for reg in 0..count {
         let mut body = String::new();
-        if has_halves && (reg == 0 || rng.u8(..5) > 0) {
+        if has_halves {
             writeln!(text, "def L{reg} : Register<\"\">;").unwrap();
-            writeln!(text, "def H{reg} : Register<\"\"> {{ let isArtificial = {high_is_artificial}; }}").unwrap();
-            body = format!("let SubRegs = [L{reg}, H{reg}]; let SubRegIndices = [l16, h16]; let CoveredBySubRegs = 1;");
+            writeln!(text, "def H{reg} : Register<\"\"> {{ let isArtificial = {high_is_artificial}; }}")
+                .unwrap();
+            body = format!(
+                "let SubRegs = [L{reg}, H{reg}]; let SubRegIndices = [l16, h16]; let CoveredBySubRegs = 1;"
+            );
         }
         writeln!(text, "def R{reg} : Register<\"\"> {{ {body} }}").unwrap();
     }
@@ -37,13 +40,18 @@ pub fn random_target(seed: u64) -> String {
     for width in [2, 3, 4] {
         let (name, stride) = (format!("Tuples{width}"), if width == 2 { 1 } else { rng.usize(1..3) });
         let (indices, columns): (Vec<_>, Vec<_>) = if width == 4 && has_pairs && rng.bool() {
-            (0..2).map(|at| (format!("d{at}"), format!("(decimate ({shift} Tuples2, {}), {stride})", 2 * at))).unzip()
+            (0..2)
+                .map(|at| (format!("d{at}"), format!("(decimate ({shift} Tuples2, {}), {stride})", 2 * at)))
+                .unzip()
         } else if if width == 2 { has_pairs } else { rng.bool() } {
-            (0..width).map(|at| (format!("s{at}"), format!("(decimate ({shift} GPR, {at}), {stride})"))).unzip()
+            (0..width)
+                .map(|at| (format!("s{at}"), format!("(decimate ({shift} GPR, {at}), {stride})")))
+                .unzip()
         } else {
             continue;
         };
-        writeln!(text, "def {name} : RegisterTuples<[{}], [{}]>;", indices.join(", "), columns.join(", ")).unwrap();
+        writeln!(text, "def {name} : RegisterTuples<[{}], [{}]>;", indices.join(", "), columns.join(", "))
+            .unwrap();
         writeln!(text, "def Wide{width} : Class<{}, (add {name})>;", 32 * width).unwrap();
         families.push((32 * width, format!("(add {name})")));
     }
@@ -60,7 +68,8 @@ pub fn random_target(seed: u64) -> String {
             members = format!("(add {members}, Extra{class})");
         }
         let bits = if rng.u8(..6) == 0 { 2 * bits } else { *bits };
-        writeln!(text, "let isAllocatable = {} in def C{class} : Class<{bits}, {members}>;", rng.u8(..6) > 0).unwrap();
+        writeln!(text, "let isAllocatable = {} in def C{class} : Class<{bits}, {members}>;", rng.u8(..6) > 0)
+            .unwrap();
     }
     text
 }

@@ -34,7 +34,10 @@ fn set_operators_keep_order_and_drop_repeats() {
         ("(add (trunc Pair, 1), (shl Pairs, 6), Saved)", "R0_R1 R6_R7 R4"),
     ];
     let sets: Vec<_> = cases.iter().map(|case| case.0).collect();
-    let text = format!("{PAIRS} def Saved : CalleeSavedRegs<(add R4)>; def S {{ list<dag> Sets = [{}]; }}", sets.join(", "));
+    let text = format!(
+        "{PAIRS} def Saved : CalleeSavedRegs<(add R4)>; def S {{ list<dag> Sets = [{}]; }}",
+        sets.join(", ")
+    );
     let records = load(&text);
     let model = Model::derive(&records).unwrap();
     let def = records.def("S").unwrap();
@@ -55,7 +58,8 @@ fn tuples_of_tuples_get_composed_and_concatenated_indices() {
         "{PAIRS} def p0 : SubRegIndex<64>; def p1 : SubRegIndex<64, 64>;
          def AQuads : RegisterTuples<[p0, p1], [(add Pairs), (shl Pairs, 2)]>;"
     ));
-    let expected = ["hi=R1", "lo=R0", "p0=R0_R1", "p1=R2_R3", "p1_then_hi=R3", "p1_then_lo=R2", "hi_p1_then_lo=R1_R2"];
+    let expected =
+        ["hi=R1", "lo=R0", "p0=R0_R1", "p1=R2_R3", "p1_then_hi=R3", "p1_then_lo=R2", "hi_p1_then_lo=R1_R2"];
     assert_eq!(sub_regs(&model, "R0_R1_R2_R3"), expected);
 
     let index = |name| model.find_sub_reg(name).unwrap();
@@ -95,7 +99,9 @@ fn sizes_and_ranges_follow_the_mode() {
          }",
     );
     let (class, index) = (model.find_class("X").unwrap(), model.find_sub_reg("top").unwrap());
-    let facts = |mode| (&*model[mode].name, model[class].size[mode].reg_bits, model[index].range[mode].offset);
+    let facts = |mode: HwModeId| {
+        (&*model[mode].name, model[class].size[mode].reg_bits, model[index].range[mode].offset)
+    };
     let expected = [("DefaultMode", 16, Some(32)), ("Other", 16, Some(32)), ("Wide", 64, Some(64))];
     assert_eq!(model.hw_mode_ids().map(facts).collect::<Vec<_>>(), expected);
 }
@@ -105,7 +111,7 @@ fn masks_hold_parts_constants_and_covered_registers() {
     let model = derive(&format!(
         "{PAIRS} let isConstant = true in def ZERO : Register<\"\">;
          def WIDE : RegisterWithSubRegs<\"\", [R0]> {{ let SubRegIndices = [lo]; }}
-         def Saved : CalleeSavedRegs<(add R0, R1, R3_R4)> {{ let OtherPreserved = (add R7); }}"
+         def Saved : CalleeSavedRegs<(add R0, R1, (trunc (shl Pairs, 3), 1))> {{ let OtherPreserved = (add R7); }}"
     ));
     let preserved = model.reg_masks[0].preserved.ones().map(RegId::new);
     assert_eq!(names(&model, preserved), "ZERO R0 R1 R3 R4 R7 R0_R1 R3_R4");

@@ -6,7 +6,7 @@ use super::fields::{defs_of, optional, or_default};
 use crate::Error;
 use crate::model::register_sets::{SetReader, Tuple};
 use crate::model::{Model, RegId, Register};
-use crate::records::{Record, Records};
+use crate::records::{Bits, Record, Records, Value};
 
 /// Fills in what the defs say of each register. Returns each register's ad hoc aliases.
 pub fn read(model: &mut Model, records: &Records) -> Result<Vec<Vec<RegId>>, Error> {
@@ -60,7 +60,7 @@ fn written(model: &Model, def: Record<'_>) -> Result<Register, Error> {
         is_tuple: false,
         asm_name: or_default::<&str>(def, "AsmName")?.to_owned(),
         alt_names: or_default::<Vec<&str>>(def, "AltNames")?.into_iter().map(str::to_owned).collect(),
-        encoding: or_default(def, "HWEncoding")?,
+        encoding: encoding(def)?,
         dwarf_numbers: or_default(optional(def, "DwarfAlias")?.unwrap_or(def), "DwarfNumbers")?,
         cost_per_use: or_default(def, "CostPerUse")?,
         is_constant: or_default(def, "isConstant")?,
@@ -74,6 +74,13 @@ fn written(model: &Model, def: Record<'_>) -> Result<Register, Error> {
         unit_lanes: Vec::new(),
         minimal_class: None,
     })
+}
+
+/// A register that no instruction names may leave bits of its encoding unset.
+fn encoding(def: Record<'_>) -> Result<u16, Error> {
+    let bits = def.field("HWEncoding").and_then(Value::to::<Bits>);
+    let known = bits.and_then(|bits| bits.known_ones().try_into().ok());
+    known.map_or_else(|| or_default(def, "HWEncoding"), Ok)
 }
 
 /// Appends the tuples, by def and then by name. `positions` has each register's `PositionOrder`.

@@ -62,11 +62,16 @@ pub fn compose_all(model: &mut Model, records: &Records, indices: &mut Indices) 
     for reg in namer.model.reg_ids() {
         namer.shapes.update(namer.model, reg);
     }
+    // Registers of one shape whose sub-registers have the same shapes too have nothing new to tell.
+    let (mut seen, mut layout) = (FxHashSet::default(), Vec::new());
     for reg in namer.model.reg_ids() {
-        let table = mem::take(&mut namer.model.registers[reg.index()].sub_regs);
-        table.iter().for_each(|&(index, sub)| namer.index_of[sub.index()] = index);
-        namer.learn_compositions(reg, &table)?;
-        namer.store(reg, table);
+        let subs = namer.model[reg].sub_regs.iter().map(|&(_, sub)| sub);
+        layout.clear();
+        layout.extend(subs.chain([reg]).map(|reg| namer.shapes.of_reg[reg.index()]));
+        if !seen.contains(&layout) {
+            seen.insert(layout.clone());
+            namer.check_compositions(reg)?;
+        }
     }
     Ok(())
 }
@@ -271,7 +276,11 @@ impl<'a> Namer<'a> {
                 }
             }
         }
-        self.learn_compositions(reg, &table[inherited..])?;
+        for &(index, run) in &table[inherited..] {
+            if self.shapes.is_new_under(index, run) {
+                self.learn_compositions(reg, run)?;
+            }
+        }
         table.sort_unstable_by_key(|&(index, _)| index);
         table.shrink_to_fit();
         self.store(reg, table);
@@ -279,23 +288,42 @@ impl<'a> Namer<'a> {
         Ok(())
     }
 
-    /// Composes some of the indices of `reg` with those of the registers that they select.
-    fn learn_compositions(&mut self, reg: RegId, entries: &[(SubRegId, RegId)]) -> Result<(), Error> {
-        for &(outer, holder) in entries {
-            if !self.shapes.is_new_under(outer, holder) {
-                continue;
+    /// Composes the index of `holder` in `reg`, the register at hand, with those of its own.
+    fn learn_compositions(&mut self, reg: RegId, holder: RegId) -> Result<(), Error> {
+        for &(inner, sub) in &self.model[holder].sub_regs {
+            let result = self.index_of[sub.index()];
+            if result == SubRegId::NONE {
+                let [sub, holder, whole] = [sub, holder, reg].map(|reg| &self.model[reg].name);
+                let message =
+                    format!("`{sub}` is in `{holder}` but has no index in `{whole}`, which holds that");
+                return Err(self.def(reg).error(message));
             }
+            self.indices.learn(self.index_of[holder.index()], inner, result);
+        }
+        Ok(())
+    }
+
+    /// Learns all compositions in `reg`, which must agree with those known: lanes and virtual registers
+    /// know only indices, not which register they will end up in.
+    fn check_compositions(&mut self, reg: RegId) -> Result<(), Error> {
+        let table = mem::take(&mut self.model.registers[reg.index()].sub_regs);
+        table.iter().for_each(|&(index, sub)| self.index_of[sub.index()] = index);
+        for &(outer, holder) in &table {
+            self.learn_compositions(reg, holder)?;
             for &(inner, sub) in &self.model[holder].sub_regs {
-                let result = self.index_of[sub.index()];
-                if result == SubRegId::NONE {
-                    let [sub, holder, whole] = [sub, holder, reg].map(|reg| &self.model[reg].name);
+                let here = self.index_of[sub.index()];
+                if let Some(usual) = self.indices.compose(outer, inner).filter(|&usual| usual != here) {
+                    let [outer, inner, here, usual] =
+                        [outer, inner, here, usual].map(|index| self.indices.name(index));
+                    let name = &self.model[reg].name;
                     let message =
-                        format!("`{sub}` is in `{holder}` but has no index in `{whole}`, which holds that");
-                    return Err(self.def(reg).error(message));
+                        format!("`{inner}` of `{outer}` is `{here}` in `{name}`, but `{usual}` elsewhere");
+                    let help = "registers with different parts need different indices in a super-register";
+                    return Err(self.def(reg).error(message).with_help(help));
                 }
-                self.indices.learn(outer, inner, result);
             }
         }
+        self.store(reg, table);
         Ok(())
     }
 

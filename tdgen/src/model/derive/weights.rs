@@ -13,6 +13,9 @@ use crate::model::{Model, RegId, UnitId};
 /// Real targets settle in a few rounds. One whose class holds a register and a part of it never does.
 const MAX_ROUNDS: usize = 16;
 
+/// Far above the weight of any real register.
+const MAX_WEIGHT: u32 = 1 << 12;
+
 /// The weights of units, and the ballast, which is numbered after the real units.
 #[derive(Clone)]
 pub struct Weights {
@@ -50,6 +53,9 @@ pub fn balance(model: &Model) -> Weights {
             if scales.needs_work(reg) || model[reg].sub_regs.iter().any(|&(_, sub)| scales.needs_work(sub)) {
                 scales.settle(reg, &mut FxHashSet::default(), &mut FxHashSet::default());
                 changed = true;
+            }
+            if scales.weights.of_reg[reg.index()] > MAX_WEIGHT {
+                return plain;
             }
         }
         if !changed {
@@ -164,7 +170,7 @@ impl Scales<'_> {
     }
 
     fn add_weight(&mut self, unit: UnitId, weight: u32) {
-        self.weights.of_unit[unit.index()] += weight;
+        self.weights.of_unit[unit.index()] = self.weights.of_unit[unit.index()].saturating_add(weight);
         let holders = &self.model[unit].registers;
         for reg in holders {
             let total = &mut self.weights.of_reg[reg.index()];
