@@ -129,7 +129,7 @@ def Privilege : GenericEnum {
   let ValueField = "Number";
 }
 
-class Port<string name, bits<12> address, Level level, Register via = ?, bit isPublic = true> {
+class Port<string name, bits<12> address, Level level, Register via, bit isPublic = true> {
   string Name = name;
   bits<12> Address = address;
   Level Needs = level;
@@ -137,8 +137,8 @@ class Port<string name, bits<12> address, Level level, Register via = ?, bit isP
   bit IsPublic = isPublic;
 }
 def : Port<"timer", 0x700, KERNEL, R1>;
-def : Port<"Console", 0x010, USER>;
-def : Port<"disk", 0x300, KERNEL>;
+def : Port<"Console", 0x010, USER, ?>;
+def : Port<"disk", 0x300, KERNEL, ?>;
 def : Port<"secret", 0x001, KERNEL, R2, false>;
 
 def Ports : GenericTable {
