@@ -1,5 +1,5 @@
 //! Generates the target from its description.
 
 fn main() {
-    tdgen::build("AMDGPU.td");
+    tdgen::Config::new().own_hooks().build("AMDGPU.td");
 }

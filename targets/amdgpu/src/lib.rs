@@ -2,3 +2,8 @@
 #![cfg_attr(not(feature = "passes"), no_std)]
 
 tdgen_runtime::include_target!("AMDGPU");
+
+#[cfg(feature = "passes")]
+mod hooks;
+#[cfg(feature = "passes")]
+mod occupancy;
