@@ -11,11 +11,15 @@ use super::error::{Parsed, fault};
 /// The attribute under which a function's calling convention is kept.
 pub(super) const CALLING_CONVENTION: &str = "calling-convention";
 
+/// The module flag that every function has as an attribute, since it decides what a function preserves.
+const TARGET_ABI: &str = "target-abi";
+
 pub(super) type Attribute<'a> = (Cow<'a, str>, Cow<'a, str>);
 
 #[derive(Default)]
 pub(super) struct LlvmIr<'a> {
     pub triple: Option<(&'a str, Range<usize>)>,
+    abi: Option<&'a str>,
     definitions: FxHashMap<Cow<'a, str>, Definition<'a>>,
     groups: FxHashMap<u64, Vec<Attribute<'a>>>,
 }
@@ -47,6 +51,13 @@ impl<'a> LlvmIr<'a> {
                     cursor.at -= 1;
                     let start = cursor.at;
                     ir.triple = Some((cursor.quoted()?, start..cursor.at));
+                }
+                b'!' => {
+                    cursor.at += 1;
+                    cursor.word();
+                    if cursor.eat(r#" = !{i32 1, !"target-abi", !"#) && cursor.peek() == b'"' {
+                        ir.abi = Some(cursor.quoted()?);
+                    }
                 }
                 _ => {}
             }
@@ -85,6 +96,7 @@ impl<'a> LlvmIr<'a> {
         skip_parentheses(&mut cursor)?;
         let mut attributes = self.list(&mut cursor)?;
         attributes.extend(calling_convention(prefix).map(|name| (CALLING_CONVENTION.into(), name)));
+        attributes.extend(self.abi.map(|abi| (TARGET_ABI.into(), abi.into())));
         Ok(Some(attributes))
     }
 
