@@ -78,7 +78,9 @@ impl Machine {
     ) -> Option<Vec<(SubRegId, T)>> {
         candidates.sort_by_key(|&(index, _)| {
             let lanes = self.tables.lanes(index);
-            (lanes.0.trailing_zeros(), Reverse(lanes.count()))
+            // The low bits of a part may have the same lanes as all of it.
+            let bits = self.tables.sub_reg_range(index, self.hw_mode).map(|(_, bits)| bits);
+            (lanes.0.trailing_zeros(), Reverse(lanes.count()), Reverse(bits))
         });
         let mut missing = lanes;
         candidates.retain(|&(index, _)| {
