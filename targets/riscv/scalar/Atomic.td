@@ -26,7 +26,7 @@ class RetryLoop<int size, dag sources, list<string> scratch = ["scratch"]>
     : Pseudo<!con((outs GPR:$res), !dag(outs, !listsplat(GPR, !size(scratch)), scratch)),
              !con((ins GPR:$addr), sources, (ins ordering:$ordering))> {
   let Size = size;
-  let Constraints = !interleave(!foreach(name, ["res"] # scratch, "@earlyclobber $" # name), ", ");
+  let Constraints = !interleave(!foreach(name, ["res"] # scratch, "@earlyclobber $" # name), ",");
 }
 
 let mayLoad = true, mayStore = true in {
