@@ -48,7 +48,7 @@ impl Machine {
 
     fn moves_of_parts(&self, to: PhysReg, from: PhysReg) -> Option<Vec<Move>> {
         let tables = self.tables;
-        let candidates = tables.sub_regs(to).filter_map(|(index, to)| {
+        let candidates = self.whole_parts(to).filter_map(|(index, to)| {
             let from = tables.sub_reg(from, index)?;
             Some((index, (to, from, self.copy_rule(to, from)?)))
         });
@@ -70,6 +70,17 @@ impl Machine {
         Some(ordered)
     }
 
+    /// The parts of `reg`, less those that are only the low bits of another with the same lanes.
+    pub(super) fn whole_parts(&self, reg: PhysReg) -> impl Iterator<Item = (SubRegId, PhysReg)> {
+        let tables = self.tables;
+        tables.sub_regs(reg).filter(move |&(index, part)| {
+            let lanes = tables.lanes(index);
+            !tables.sub_regs(reg).any(|(other, outer)| {
+                other != index && tables.lanes(other) == lanes && tables.sub_reg_index(outer, part).is_some()
+            })
+        })
+    }
+
     /// Picks disjoint candidates that together have exactly `lanes`: wide ones if possible, in lane order.
     pub(super) fn tile<T>(
         &self,
@@ -78,9 +89,7 @@ impl Machine {
     ) -> Option<Vec<(SubRegId, T)>> {
         candidates.sort_by_key(|&(index, _)| {
             let lanes = self.tables.lanes(index);
-            // The low bits of a part may have the same lanes as all of it.
-            let bits = self.tables.sub_reg_range(index, self.hw_mode).map(|(_, bits)| bits);
-            (lanes.0.trailing_zeros(), Reverse(lanes.count()), Reverse(bits))
+            (lanes.0.trailing_zeros(), Reverse(lanes.count()))
         });
         let mut missing = lanes;
         candidates.retain(|&(index, _)| {

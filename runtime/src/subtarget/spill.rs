@@ -176,7 +176,7 @@ impl Machine {
         let tables = self.tables;
         let description = tables.class(class);
         let member = *tables.members(class).first().filter(|_| description.covered_by_sub_regs)?;
-        let candidates = tables.sub_regs(member).filter_map(|(index, _)| {
+        let candidates = self.whole_parts(member).filter_map(|(index, _)| {
             let all_have_it = tables.sub_class_with_sub_reg(class, index) == Some(class);
             let part_class = tables.sub_reg_class(class, index).filter(|_| all_have_it)?;
             let rule = self.spill_rule(part_class).filter(|rule| takes_offset(rule))?;
