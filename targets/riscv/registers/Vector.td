@@ -81,12 +81,16 @@ foreach contents = ["VM", "VRMF2", "VRMF4", "VRMF8"] in
 /// The mask of a masked instruction.
 def VMV0 : VectorClass<1, 1, (add V0)>;
 
+/// The groups that stand `distance` registers after each of `starts`.
+class GroupsAfter<list<int> starts, int distance, int width> {
+  list<Register> Regs
+      = !foreach(start, starts, !cast<Register>("V" # !add(start, distance) # Grouping<width>.Suffix));
+}
+
 /// The tuples that start at each of the registers numbered in `starts`.
 class VectorTuples<int width, int fields, list<int> starts>
     : RegisterTuples<!foreach(i, !range(fields), !cast<SubRegIndex>("sub_vrm" # width # "_" # i)),
-                     !foreach(i, !range(fields),
-                         !dag(add, !foreach(start, starts,
-                             !cast<Register>("V" # !add(start, !mul(i, width)) # Grouping<width>.Suffix)), ?))>;
+                     !foreach(i, !range(fields), (add GroupsAfter<starts, !mul(i, width), width>.Regs))>;
 
 foreach width = [1, 2, 4] in
   foreach fields = !range(2, !add(!div(8, width), 1)) in {
