@@ -66,6 +66,7 @@ pub enum OperandKind {
 #[repr(transparent)]
 pub struct InstFlags(u64);
 
+// The generator counts on the bits being in the byte order of the names.
 bitflags::bitflags! {
     impl InstFlags: u64 {
         /// Adds two values.
@@ -96,12 +97,12 @@ bitflags::bitflags! {
         const DELAY_SLOT = 1 << 12;
         /// Leaves an exception-handling scope.
         const EH_SCOPE_RETURN = 1 << 13;
-        /// Its defs must not be renamed after allocation.
-        const EXTRA_DEF_ALLOC_REQ = 1 << 14;
-        /// Its uses must not be renamed after allocation.
-        const EXTRA_SRC_ALLOC_REQ = 1 << 15;
         /// Acts like `EXTRACT_SUBREG`.
-        const EXTRACT_SUBREG = 1 << 16;
+        const EXTRACT_SUBREG = 1 << 14;
+        /// Its defs must not be renamed after allocation.
+        const EXTRA_DEF_ALLOC_REQ = 1 << 15;
+        /// Its uses must not be renamed after allocation.
+        const EXTRA_SRC_ALLOC_REQ = 1 << 16;
         /// Can be folded into a user as a memory operand.
         const FOLDABLE_AS_LOAD = 1 << 17;
         /// Branches to a computed address.

@@ -58,7 +58,7 @@ fn operand_classes_follow_the_mode() {
 
 #[test]
 fn registers_know_their_relatives() {
-    assert_eq!(list(Reg::R1.units()), [RegUnit::L1, RegUnit::H1]);
+    assert_eq!(list(Reg::R1.units()), [RegUnit::H1, RegUnit::L1]);
     assert_eq!(list(Reg::L0.super_regs()), [Reg::R0, Reg::R0R1, Reg::R0R1R2]);
     assert_eq!(list(Reg::R0.aliases()), [Reg::H0, Reg::L0, Reg::R0R1, Reg::R0R1R2]);
     assert_eq!(Reg::R4R5.sub_reg(SubRegIdx::Word1), Some(Reg::R5));
@@ -119,7 +119,7 @@ fn classes_masks_and_features_are_typed() {
 fn sets_and_maps_are_keyed_by_one_type() {
     let mut live: IdSet<RegUnit> = Reg::R0R1.units().collect();
     live.subtract(&Reg::R0.units().collect());
-    assert_eq!(list(live.iter()), [RegUnit::L1, RegUnit::H1]);
+    assert_eq!(list(live.iter()), [RegUnit::H1, RegUnit::L1]);
     assert!(live.remove(RegUnit::L1) && !live.remove(RegUnit::L1) && live.len() == 1);
 
     let mut sizes = IdMap::from_fn(|reg: Reg| reg.units().len());

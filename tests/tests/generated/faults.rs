@@ -26,7 +26,7 @@ fn faulty_mappings_are_refused() {
     check(r#"def m : FormMapping<[["imm", "mem"]]>;"#, "one value for each of `ColFields`");
     check(r#"def m : FormMapping<[]>;"#, "no column to map to");
     check(
-        r#"let RowFields = [] in def m : FormMapping<[["imm"]]>;"#,
+        r#"let RowFields = []<string> in def m : FormMapping<[["imm"]]>;"#,
         "maps `ADDrr` to both `ADDri` and `SUBri`",
     );
 }
