@@ -1,3 +1,4 @@
 //! The integration tests of the `tdgen` crate.
 
 mod model;
+mod records;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::fault::fail;
-use super::substitute::mask_of_template;
+use super::substitute::{Stage, mask_of_template};
 use super::{Evaluator, Fault, Result};
 use crate::limits;
 use crate::records::store::{
@@ -89,6 +89,15 @@ impl Evaluator<'_> {
             let variable = self.variable(variable, ty, template.mask)?;
             self.scopes.bind(name, variable);
         }
+        // Inheriting substitutes in a class's defaults too, which settles the likes of `!and(0, x)`.
+        if self.open_record.is_some() && parts.clone().optional(Rule::Parent).is_some() {
+            for parameter in &mut parameters {
+                let default = self.with_bindings(&[], 0, Stage::InRecord, |this, pass| {
+                    this.substitute(parameter.default, pass)
+                })?;
+                parameter.default = self.cast_for_field(default, parameter.ty)?.unwrap_or(default);
+            }
+        }
         Ok(parameters.into())
     }
 
@@ -128,7 +137,10 @@ impl Evaluator<'_> {
             {
                 let (owner, name) = (self.template_name(template), &self.store.symbols[parameter.name]);
                 let fault = Fault::new(format!("`{owner}` needs a value for its template argument `{name}`"));
-                return Err(self.with_declaration(fault.at(span), template, position));
+                let fault = self.with_declaration(fault.at(span), template, position);
+                let help =
+                    "a default does not count if it has `?`, or waits on !foldl, !isa, !exists or !instances";
+                return Err(if parameter.default.is_pending() { fault.help(help) } else { fault });
             }
         }
         let reference = Reference { target: template.site, span, arguments: arguments.into() };

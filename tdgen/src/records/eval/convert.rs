@@ -12,12 +12,15 @@ impl Values {
         node.ty == TypeId::BIT && !matches!(node.op, Op::Cond | Op::Foldl)
     }
 
-    /// Whether it has no `?` that makes it unfit as the default of a template argument.
+    /// Whether a template argument with this default may be left out. The rule is llvm-tblgen's.
     pub(super) fn is_complete(&self, value: Val) -> bool {
+        use Op::*;
         match self.op(value) {
-            Some(Op::Bits | Op::List | Op::Cond) => {
-                self.operands(value).iter().all(|&it| self.is_complete(it))
-            }
+            Some(Foldl | IsA | Exists | Instances) => false,
+            Some(
+                Bits | List | Cond | If | Subst | Foreach | Filter | MakeDag | Range | Substr | Find
+                | SetDagArg | SetDagName,
+            ) => self.operands(value).iter().all(|&operand| self.is_complete(operand)),
             _ => value != Val::UNSET,
         }
     }

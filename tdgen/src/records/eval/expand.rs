@@ -122,6 +122,8 @@ impl Evaluator<'_> {
             }
             Entry::Def(prototype) => {
                 let mut draft = Draft { serial: self.next_serial(), ..prototype.clone() };
+                // llvm-tblgen drops a copied def's `dump`s. Any instance in one would shift the anonymous numbers.
+                draft.checks.retain(|check| check.condition.is_some());
                 if let Some((site, reference)) = expansion.origin {
                     let step = Trail {
                         site,

@@ -479,6 +479,9 @@ impl Evaluator<'_> {
             Op::Variable | Op::AnonymousName => {
                 return Ok(!bound.contains(&operands[0]) && matches(operands[0]));
             }
+            Op::And | Op::Or if short_circuit(&self.store.values, op, operands[0]).is_some() => {
+                return Ok(false);
+            }
             Op::Foreach | Op::Filter => [operands[0]; 2],
             Op::Foldl => [operands[2], operands[3]],
             _ => [Val::UNSET; 2],

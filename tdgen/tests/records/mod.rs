@@ -1,0 +1,2 @@
+mod against_llvm;
+mod random_program;
