@@ -32,8 +32,8 @@ class SpillPair<string kind> {
 }
 
 class SgprSpill<RegisterClass regClass, SpillPair pair>
-    : SpillRule<regClass, !setdagop((ins $src, $slot, EXEC, $sp), pair.Save),
-                !setdagop((ins $dst, $slot, EXEC, $sp), pair.Restore)> {
+    : SpillRule<regClass, !setdagop((ins $src, $slot, $sp), pair.Save),
+                !setdagop((ins $dst, $slot, $sp), pair.Restore)> {
   let StackID = "sgpr-spill";
   let AddressSpace = 5;
   let SetsAttribute = "hasSpilledSGPRs";

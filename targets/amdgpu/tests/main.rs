@@ -4,6 +4,7 @@ mod budgets;
 mod coverage;
 mod machine;
 mod tables;
+mod verifier;
 
 use std::process::{Command, Output};
 
