@@ -114,6 +114,13 @@ foreach op = ["STORE", "STORE_MIP"] in {
 
 defm IMAGE_GET_RESINFO : ImageRead<AllImages, 1, 4, hasD16 = false>;
 
+// Four samples of one multisampled texel.
+let mayLoad = true in {
+  defm IMAGE_MSAA_LOAD_X : ImageRead<Gfx10Images, 1, 4>;
+  let hasPostISelHook = false in
+    defm IMAGE_MSAA_LOAD : ImageRead<Gfx11Images, 1, 4, dataSizes = [W2, W3, W4, W5]>;
+}
+
 multiclass ImageAtomic<list<ImageEncoding> encodings, list<Width> dataSizes> {
   let mayLoad = true, hasSideEffects = true in {
     defm "" : ImageWrite<encodings, dataSizes, returns = true>;
@@ -129,25 +136,62 @@ defm IMAGE_ATOMIC_FMIN : ImageAtomic<Gfx10Images, [W1, W2, W3]>;
 defm IMAGE_ATOMIC_FMAX : ImageAtomic<Gfx10Images, [W1, W2, W3]>;
 defm IMAGE_ATOMIC_FCMPSWAP : ImageAtomic<Gfx10Images, [W2, W3, W4, W5]>;
 
-// Filtered access. The address is one to three coordinates and what the level of detail needs:
-// nothing (LZ is level zero), the level (L), or two gradients for each coordinate (D).
+// Filtered access.
 
 defvar Sampler = (ins SReg_128_XNULL:$ssamp);
 defvar SamplingImages = [Gfx9Image] # RdnaImages;
+defvar SamplingBeforeGfx11 = [Gfx9Image] # Gfx10Images;
 
-defm IMAGE_GET_LOD : ImageRead<AllImages, 1, 3, Sampler, hasD16 = false>;
-
-let mayLoad = true in {
-  defm IMAGE_SAMPLE : ImageRead<AllImages, 1, 3, Sampler>;
-  defm IMAGE_SAMPLE_LZ : ImageRead<SamplingImages, 1, 3, Sampler>;
-  defm IMAGE_SAMPLE_L : ImageRead<SamplingImages, 1, 4, Sampler>;
-  defm IMAGE_SAMPLE_D : ImageRead<SamplingImages, 2, 9, Sampler>;
-
-  // One channel of the four texels that a sample would blend.
-  defm IMAGE_GATHER4 : ImageRead<SamplingImages, 1, 3, Sampler, dataSizes = [W2, W4, W5]>;
-  defm IMAGE_GATHER4_LZ : ImageRead<SamplingImages, 1, 3, Sampler, dataSizes = [W2, W4, W5]>;
-  defm IMAGE_GATHER4_L : ImageRead<SamplingImages, 1, 4, Sampler, dataSizes = [W2, W4, W5]>;
+/// A way to choose the level of detail, and the words that it needs with one to three coordinates.
+class Detail<string suffix, int fewest, int most> {
+  string Suffix = suffix;
+  int Fewest = fewest;
+  int Most = most;
 }
+
+// The level is computed, zero (LZ), given (L) or biased (B). CL puts a floor under it.
+defvar Levels = [Detail<"", 1, 3>, Detail<"_CL", 1, 4>, Detail<"_LZ", 1, 3>, Detail<"_L", 1, 4>,
+                 Detail<"_B", 2, 4>, Detail<"_B_CL", 2, 5>];
+
+/// C compares with a depth and O moves by whole texels. Each takes one more word.
+class SamplingName<bit compares, Detail detail, bit offsets> {
+  string Suffix = !if(compares, "_C", "") # detail.Suffix # !if(offsets, "_O", "");
+  int Fewest = !add(detail.Fewest, compares, offsets);
+  int Most = !add(detail.Most, compares, offsets);
+}
+
+multiclass Sample<SamplingName name, list<ImageEncoding> encodings, string last = "",
+                  list<Width> dataSizes = [W1, W2, W3, W4, W5]> {
+  let mayLoad = true in
+    defm name.Suffix#last : ImageRead<encodings, name.Fewest, name.Most, Sampler, dataSizes = dataSizes>;
+}
+
+foreach compares = [false, true] in
+  foreach offsets = [false, true] in {
+    foreach level = Levels in {
+      defvar name = SamplingName<compares, level, offsets>;
+      defm IMAGE_SAMPLE : Sample<name, !if(!empty(name.Suffix), AllImages, SamplingImages)>;
+
+      // One channel of the four texels that a sample would blend. gfx11 dropped most with offsets.
+      defvar inGfx11 = !or(!not(offsets), !eq(name.Suffix, "_O"), !eq(level.Suffix, "_LZ"));
+      defm IMAGE_GATHER4 : Sample<name, !if(inGfx11, SamplingImages, SamplingBeforeGfx11), "", [W2, W4, W5]>;
+    }
+
+    // The level follows from two gradients for each coordinate, fine (D) or coarse (CD), of 32 or 16 bits.
+    foreach clamps = [false, true] in
+      foreach gradients = ["_D", "_CD"] in {
+        defvar suffix = gradients # !if(clamps, "_CL", "");
+        defvar isFine = !eq(gradients, "_D");
+        defm IMAGE_SAMPLE : Sample<SamplingName<compares, Detail<suffix, 2, !add(9, clamps)>, offsets>,
+                                   !if(isFine, SamplingImages, SamplingBeforeGfx11)>;
+        defm IMAGE_SAMPLE : Sample<SamplingName<compares, Detail<suffix, 2, !add(7, clamps)>, offsets>,
+                                   !if(isFine, RdnaImages, Gfx10Images), "_G16">;
+      }
+  }
+
+let mayLoad = true in
+  defm IMAGE_GATHER4H : ImageRead<SamplingImages, 1, 3, Sampler, dataSizes = [W2, W4, W5]>;
+defm IMAGE_GET_LOD : ImageRead<AllImages, 1, 3, Sampler, hasD16 = false>;
 
 // Ray tracing.
 
