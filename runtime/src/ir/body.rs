@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::block::Blocks;
 use super::inst::Insts;
-use super::text::Texts;
+use super::text::{Attributes, Texts};
 use super::virt_reg::VirtRegs;
 use super::{Frame, Text};
 use crate::subtarget::{Restrictions, Subtarget};
@@ -51,7 +51,7 @@ pub struct Body {
     pub(super) insts: Insts,
     pub(super) virt_regs: VirtRegs,
     pub(super) texts: Texts,
-    pub(super) attributes: Vec<(Text, Text)>,
+    pub(super) attributes: Attributes,
     /// Counts changes to blocks, edges and the layout.
     pub(super) flow_changes: u64,
     /// Counts all other changes.
@@ -90,7 +90,7 @@ impl Body {
             insts: Insts::default(),
             virt_regs: VirtRegs::default(),
             texts: Texts::default(),
-            attributes: Vec::new(),
+            attributes: Attributes::default(),
             flow_changes: 0,
             code_changes: 0,
             identity: Identity::fresh(),

@@ -30,18 +30,15 @@ pub(super) struct FrameShape {
 impl FrameShape {
     fn of(body: &Body, stack_alignment: u32) -> Self {
         let frame = &body.frame;
-        let (mut wants_realignment, mut can_realign) = (frame.max_alignment > stack_alignment, true);
-        let mut asks_for_pointer = false;
-        for (key, value) in body.attributes() {
-            match key {
-                "stackrealign" | "alignstack" => wants_realignment = true,
-                "no-realign-stack" => can_realign = false,
-                "frame-pointer" if value == "non-leaf-no-reserve" => asks_for_pointer = frame.makes_calls,
-                "frame-pointer" => asks_for_pointer = value != "none",
-                _ => {}
-            }
-        }
-        let realigns = wants_realignment && can_realign;
+        let has = |key| body.attribute(key).is_some();
+        let wants_realignment =
+            frame.max_alignment > stack_alignment || has("stackrealign") || has("alignstack");
+        let realigns = wants_realignment && !has("no-realign-stack");
+        let asks_for_pointer = match body.attribute("frame-pointer") {
+            None | Some("none") => false,
+            Some("non-leaf-no-reserve") => frame.makes_calls,
+            Some(_) => true,
+        };
         Self {
             makes_calls: frame.makes_calls,
             realigns,

@@ -24,7 +24,7 @@ pub struct Machine {
     stack_pointer: Option<PhysReg>,
     stack_alignment: u32,
     cost_column: usize,
-    classes: Vec<OnceLock<ClassInfo>>,
+    classes: Vec<OnceLock<Box<ClassInfo>>>,
 }
 
 /// What a [`Machine`] knows of a register class.
@@ -200,7 +200,7 @@ impl Machine {
     /// A class's allocation order, spill code and the like, worked out on first use.
     #[inline]
     pub fn class(&self, class: ClassId) -> &ClassInfo {
-        self.classes[class.index()].get_or_init(|| self.study(class))
+        self.classes[class.index()].get_or_init(|| Box::new(self.study(class)))
     }
 
     #[cold]

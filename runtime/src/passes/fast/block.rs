@@ -1,54 +1,45 @@
 //! The walk over one block, and the code that it adds.
 
 use super::Run;
+use super::survey::{BlockSteps, Step, Traits};
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, StackSlot};
 use crate::subtarget::SpillPlan;
 use crate::tables::{InstFlags, OpcodeId, PhysReg, VirtReg};
 use crate::{Error, ErrorKind, Place};
 
 impl<'a> Run<'a> {
-    pub(super) fn allocate_block(&mut self, body: &mut Body, block: Block) -> Result<(), Error> {
+    pub(super) fn allocate_block(
+        &mut self,
+        body: &mut Body,
+        outline: &BlockSteps,
+        steps: &[Step],
+    ) -> Result<(), Error> {
+        let &BlockSteps { block, first_terminator, .. } = outline;
         let mut midway_exits = self.enter_from_below(body, block);
-        let first_terminator = body.first_terminator(block);
-        let exec = self.machine.execution_mask().map(|mask| mask.exec);
-        let top = body.after_labels(block);
-        for position in (0..body.insts(block).len()).rev() {
-            let inst = body.insts(block)[position];
-            if position + 1 == top {
-                self.reload_all(body, block)?;
+        let opens_with_label = steps.first().is_some_and(|step| step.traits.contains(Traits::GENERIC));
+        let top = if opens_with_label { body.after_labels(block) } else { 0 };
+        let needs_care = Traits::GENERIC | Traits::ODD | Traits::WRITES_MASK;
+        let mut end = steps.len();
+        while end > first_terminator + 1 {
+            end -= 1;
+            self.allocate_later_terminator(body, &steps[first_terminator..end], steps[end])?;
+        }
+        for position in (top..end).rev() {
+            let step = steps[position];
+            if step.traits.intersects(needs_care) || !midway_exits.is_empty() {
+                self.allocate_carefully(body, block, step, position == first_terminator, &mut midway_exits)?;
+            } else if !self.allocate_simple(body, step)? {
+                self.allocate_general(body, step.inst, position == first_terminator)?;
             }
-            if body.is_debug(inst) {
-                self.locate_debug_values(body, inst);
-            } else if position >= first_terminator {
-                if body.operands(inst).iter().any(|operand| operand.is_reg()) {
-                    self.allocate_terminator(body, block, first_terminator..position)?;
-                }
-            } else {
-                let exit =
-                    if midway_exits.is_empty() { midway_exits } else { midway_exits & exit_kind(body, inst) };
-                if !exit.is_empty() {
-                    midway_exits -= exit;
-                    self.leave_midway(body, block, inst, exit)?;
-                }
-                if let Some(exec) = exec {
-                    self.reload_under_new_mask(body, inst, exec)?;
-                }
-                if body.opcode(inst) == OpcodeId::FAKE_USE {
-                    self.satisfy_fake_use(body, inst);
-                }
-                if !self.allocate_simple(body, inst)? {
-                    self.allocate_general(body, inst)?;
-                }
-                if !exit.is_empty() {
-                    self.start_stretch();
-                }
-                if body.opcode(inst) == OpcodeId::COPY && self.drops_copy(body, inst) {
-                    continue;
-                }
+            if !step.traits.contains(Traits::COPY) || !self.drops_copy(body, step.inst) {
+                self.state.code.push(step.inst);
             }
-            self.state.code.push(inst);
         }
         self.reload_all(body, block)?;
+        for step in steps[..top].iter().rev() {
+            self.locate_debug_values(body, step.inst);
+            self.state.code.push(step.inst);
+        }
         self.leave_debug_values(body);
         for value in self.state.reloaded.drain(..) {
             self.state.values[value].is_reloaded = false;
@@ -58,11 +49,51 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn allocate_carefully(
+        &mut self,
+        body: &mut Body,
+        block: Block,
+        step: Step,
+        is_terminator: bool,
+        midway_exits: &mut BlockFlags,
+    ) -> Result<(), Error> {
+        let inst = step.inst;
+        if body.is_debug(inst) {
+            self.locate_debug_values(body, inst);
+            return Ok(());
+        }
+        let exit = if is_terminator || midway_exits.is_empty() {
+            BlockFlags::empty()
+        } else {
+            *midway_exits & exit_kind(body, inst)
+        };
+        if !exit.is_empty() {
+            *midway_exits -= exit;
+            self.leave_midway(body, block, inst, exit)?;
+        }
+        if step.traits.contains(Traits::WRITES_MASK) && !is_terminator {
+            self.reload_under_new_mask(body, inst)?;
+        }
+        if body.opcode(inst) == OpcodeId::FAKE_USE {
+            self.satisfy_fake_use(body, inst);
+        }
+        if step.traits.intersects(Traits::GENERIC | Traits::ODD) || !self.allocate_simple(body, step)? {
+            self.allocate_general(body, inst, is_terminator)?;
+        }
+        if !exit.is_empty() {
+            self.start_stretch();
+        }
+        Ok(())
+    }
+
     /// Reloads the values that come from other blocks. Debug instructions that open the block follow.
     #[inline]
     fn reload_all(&mut self, body: &mut Body, block: Block) -> Result<(), Error> {
-        while let Some(&value) = self.state.registers.live.last() {
-            self.evict(body, value, block.into())?;
+        if self.state.registers.holds_any_value() {
+            let live = self.live_values();
+            live.iter().try_for_each(|&(value, _)| self.evict(body, value, block.into()))?;
+            self.state.live = live;
         }
         Ok(())
     }
@@ -82,7 +113,7 @@ impl<'a> Run<'a> {
                 let units = self.tables.units(live_in.reg).iter().zip(self.tables.unit_lanes(live_in.reg));
                 for (&unit, _) in units.filter(|(_, lanes)| lanes.is_empty() || lanes.overlaps(live_in.lanes))
                 {
-                    self.state.registers.fix(unit);
+                    self.state.registers.fix_unit(unit);
                 }
             }
         }
@@ -111,15 +142,9 @@ impl<'a> Run<'a> {
     }
 
     /// A reload moves only the active lanes, so it has to run under the same mask as the uses that it serves.
-    fn reload_under_new_mask(&mut self, body: &mut Body, inst: Inst, exec: PhysReg) -> Result<(), Error> {
-        let is_mask = |operand: &Operand| {
-            operand.is_def() && operand.phys().is_some_and(|reg| self.tables.overlaps(reg, exec))
-        };
-        if self.state.registers.live.is_empty() || !body.operands(inst).iter().any(is_mask) {
-            return Ok(());
-        }
-        for index in (0..self.state.registers.live.len()).rev() {
-            let value = self.state.registers.live[index];
+    fn reload_under_new_mask(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+        let live = self.live_values();
+        for &(value, _) in &live {
             let class = self.machine.class(self.state.values[value].class);
             let is_result =
                 body.operands(inst).iter().any(|operand| operand.is_def() && operand.virt() == Some(value));
@@ -127,6 +152,7 @@ impl<'a> Run<'a> {
                 self.evict(body, value, inst.into())?;
             }
         }
+        self.state.live = live;
         Ok(())
     }
 
@@ -160,7 +186,7 @@ impl<'a> Run<'a> {
     }
 
     /// Notes that the walk has reached a definition of a value, and says whether it has to be stored.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach_definition(&mut self, value: VirtReg) -> bool {
         let value = &mut self.state.values[value];
         let is_live_out = value.crosses_blocks && self.stretch != 0 && value.defined_in != self.stretch;
@@ -169,6 +195,7 @@ impl<'a> Run<'a> {
     }
 
     /// Stores a value after the instruction at hand.
+    #[inline(never)]
     pub(super) fn store(
         &mut self,
         body: &mut Body,

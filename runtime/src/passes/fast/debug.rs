@@ -48,7 +48,7 @@ impl Run<'_> {
     }
 
     /// Settles the debug operands that were waiting for this definition.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_debug_values(
         &mut self,
         body: &mut Body,
@@ -56,9 +56,13 @@ impl Run<'_> {
         reg: PhysReg,
         is_stored: bool,
     ) {
-        if self.state.debug.waiting.is_empty() {
-            return;
+        if !self.state.debug.waiting.is_empty() {
+            self.settle_waiting(body, value, reg, is_stored);
         }
+    }
+
+    #[inline(never)]
+    fn settle_waiting(&mut self, body: &mut Body, value: VirtReg, reg: PhysReg, is_stored: bool) {
         for debug_use in self.state.debug.waiting.remove(&value).unwrap_or_default() {
             let between = &self.state.code[debug_use.code_length..];
             let clobbers = |operand: &Operand| match operand.as_reg_mask() {

@@ -15,30 +15,33 @@ use std::ops::Range;
 
 use super::Run;
 use super::registers::Holder;
+use super::survey::Step;
 use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, VirtReg};
 use crate::{Error, ErrorKind};
 
 impl Run<'_> {
-    /// Allocates a terminator, which cannot evict, and must not take what an earlier one needs.
-    pub(super) fn allocate_terminator(
+    /// Allocates a terminator that follows others, whose own registers it must not take.
+    #[inline]
+    pub(super) fn allocate_later_terminator(
         &mut self,
         body: &mut Body,
-        block: Block,
-        group: Range<usize>,
+        earlier: &[Step],
+        step: Step,
     ) -> Result<(), Error> {
-        let inst = body.insts(block)[group.end];
-        if group.is_empty() && self.allocate_simple(body, inst)? {
-            return Ok(());
+        let inst = step.inst;
+        if body.is_debug(inst) {
+            self.locate_debug_values(body, inst);
+        } else if step.sources | step.fixed_defs | step.fixed_uses != 0 || !step.traits.is_empty() {
+            let operands =
+                earlier.iter().filter(|it| !body.is_debug(it.inst)).flat_map(|it| body.operands(it.inst));
+            self.state.plan.barred.extend(operands.filter_map(|operand| operand.phys()));
+            let result = self.allocate_general(body, inst, true);
+            self.state.plan.barred.clear();
+            result?;
         }
-        let earlier = body.insts(block)[group].iter().filter(|&&other| !body.is_debug(other));
-        let operands = earlier.flat_map(|&other| body.operands(other));
-        self.state.plan.barred.extend(operands.filter_map(|operand| operand.phys()));
-        self.state.plan.forbids_eviction = true;
-        let result = self.allocate_general(body, inst);
-        self.state.plan.barred.clear();
-        self.state.plan.forbids_eviction = false;
-        result
+        self.state.code.push(inst);
+        Ok(())
     }
 
     /// Keeps the live-ins of the successors that `inst` enters from the middle of the block.
@@ -56,10 +59,10 @@ impl Run<'_> {
         let survives = |&reg: &PhysReg| masks.iter().all(|&mask| self.tables.mask_preserves(mask, reg));
         for reg in live_ins.filter(survives).collect::<Vec<_>>() {
             for &unit in self.tables.units(reg) {
-                if let Holder::Value(value) = self.state.registers.holder(unit) {
+                if let Holder::Value(value) = self.holder(unit) {
                     self.evict(body, value, inst.into())?;
                 }
-                self.state.registers.fix(unit);
+                self.state.registers.fix_unit(unit);
             }
         }
         Ok(())

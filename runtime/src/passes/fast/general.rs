@@ -5,9 +5,12 @@
 //! evicted, and the exact solver asked instead. *Committing* then moves the state past the instruction
 //! and rewrites its operands.
 
+use smallvec::SmallVec;
+
 use super::Run;
-use super::registers::Holder;
+use super::registers::{Holder, Registers};
 use super::simple::assign;
+use super::values::MaybeReg;
 use crate::ir::{Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
@@ -19,9 +22,10 @@ pub(super) struct Plan {
     /// For each virtual register, where in `wants` it may be as a result and as a source.
     /// An entry counts only if that want is for this register.
     positions: Vec<[u32; 2]>,
-    /// Registers that no operand may take, and whether values must stay where they are.
+    /// Registers that no operand may take.
     pub barred: Vec<PhysReg>,
-    pub forbids_eviction: bool,
+    /// No code can follow the instruction, so values must stay where they are.
+    forbids_eviction: bool,
     pending: Vec<usize>,
     whole_defs: Vec<Operand>,
 }
@@ -80,7 +84,14 @@ impl Plan {
 }
 
 impl Run<'_> {
-    pub(super) fn allocate_general(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
+    #[inline(never)]
+    pub(super) fn allocate_general(
+        &mut self,
+        body: &mut Body,
+        inst: Inst,
+        is_terminator: bool,
+    ) -> Result<(), Error> {
+        self.state.plan.forbids_eviction = is_terminator;
         self.collect_wants(body, inst)?;
         self.claim_fixed_registers(body, inst);
         self.evict_from_fixed_registers(body, inst)?;
@@ -146,42 +157,67 @@ impl Run<'_> {
         }
     }
 
-    /// Evicts the values whose registers the instruction names or clobbers.
+    /// Takes values out of the registers that the instruction names or clobbers.
     fn evict_from_fixed_registers(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
         for index in 0..body.operands(inst).len() {
             let operand = body.operands(inst)[index];
-            if let Some(reg) = operand.phys().filter(|_| operand.is_def() || operand.reads()) {
+            if let Some(reg) = operand.phys().filter(|_| operand.is_def() || operand.reads())
+                && self.state.registers.holds_value(reg)
+            {
                 for &unit in self.tables.units(reg) {
                     let plan = &self.state.plan;
                     let is_written_later =
                         |value| plan.find(value, true).is_some_and(|it| plan.wants[it].times == Times::WRITE);
-                    if let Holder::Value(value) = self.state.registers.holder(unit)
+                    if let Holder::Value(value) = self.holder(unit)
                         && (operand.is_def() || !is_written_later(value))
                     {
-                        self.make_room(body, value, inst)?;
+                        self.displace(body, value, inst)?;
                     }
                 }
             } else if let Some(mask) = operand.as_reg_mask() {
-                for position in (0..self.state.registers.live.len()).rev() {
-                    let value = self.state.registers.live[position];
-                    let is_clobbered = self.state.values[value]
-                        .reg
-                        .get()
-                        .is_some_and(|reg| !self.tables.mask_preserves(mask, reg));
-                    if is_clobbered && self.state.plan.find(value, true).is_none() {
-                        self.make_room(body, value, inst)?;
+                let live = self.live_values();
+                for &(value, reg) in &live {
+                    if !self.tables.mask_preserves(mask, reg) && self.state.plan.find(value, true).is_none() {
+                        self.displace(body, value, inst)?;
                     }
                 }
+                self.state.live = live;
             }
         }
         Ok(())
     }
 
-    fn make_room(&mut self, body: &mut Body, value: VirtReg, inst: Inst) -> Result<(), Error> {
+    /// Gives a value another register from here up, or evicts it if that is no worse.
+    fn displace(&mut self, body: &mut Body, value: VirtReg, inst: Inst) -> Result<(), Error> {
+        let state = self.state.values[value];
         if self.state.plan.forbids_eviction {
-            return Err(Error::new(body, inst, ErrorKind::NoFreeRegister(self.state.values[value].class)));
+            return Err(Error::new(body, inst, ErrorKind::NoFreeRegister(state.class)));
         }
-        self.evict(body, value, inst.into())
+        let (tables, class) = (self.tables, self.machine.class(state.class));
+        let masks: SmallVec<[_; 1]> =
+            body.operands(inst).iter().filter_map(|operand| operand.as_reg_mask()).collect();
+        // On a GPU, each register that a function preserves is dearer than a spill.
+        let spares_little = state.crosses_blocks
+            || state.is_reloaded
+            || !masks.is_empty() && self.machine.execution_mask().is_some();
+        let is_safe = |registers: &mut Registers, reg| {
+            masks.iter().all(|&mask| tables.mask_preserves(mask, reg))
+                && registers.is_free(reg)
+                && tables.units(reg).iter().all(|&unit| registers.claimed(unit).is_empty())
+        };
+        let refuge = if spares_little && class.spill.is_some() {
+            None
+        } else {
+            self.first_available(value, MaybeReg::NONE, is_safe)
+        };
+        let (Some(old), Some(new)) = (state.reg.get(), refuge) else {
+            return self.evict(body, value, inst.into());
+        };
+        self.release(value, old);
+        self.occupy(value, new);
+        let source = Operand::read(new).with(OperandFlags::RENAMABLE | OperandFlags::LAST);
+        self.state.code.push(body.new_copy(Operand::def(old).with(OperandFlags::RENAMABLE), source));
+        Ok(())
     }
 
     /// Says whether every want got a register.
@@ -215,16 +251,15 @@ impl Run<'_> {
         let mut is_complete = true;
         for &index in &pending {
             let Want { value, times, .. } = self.state.plan.wants[index];
-            let registers = &self.state.registers;
+            let tables = self.tables;
             // A unit that the instruction writes holds nothing above it.
-            let is_available = |units: &[UnitId]| {
-                units.iter().all(|&unit| {
+            let is_available = |registers: &mut Registers, reg| {
+                tables.units(reg).iter().all(|&unit| {
                     let claimed = registers.claimed(unit);
-                    !claimed.intersects(times)
-                        && (claimed == Times::WRITE || registers.holder(unit) == Holder::Nobody)
+                    !claimed.intersects(times) && (claimed == Times::WRITE || registers.is_unit_free(unit))
                 })
             };
-            let found = self.first_available(value, self.suggestion(body, inst, index), is_available);
+            let found = self.first_available(value, self.suggestion(body, inst, index).into(), is_available);
             let Some(reg) =
                 found.map_or_else(|| self.evict_cheapest(body, inst, index), |reg| Ok(Some(reg)))?
             else {
@@ -242,7 +277,7 @@ impl Run<'_> {
     fn suggestion(&self, body: &Body, inst: Inst, want: usize) -> Option<PhysReg> {
         let plan = &self.state.plan;
         if plan.wants[want].is_def {
-            return self.copied_reg(body, inst);
+            return body.operands(inst).get(1)?.phys().filter(|_| body.opcode(inst) == OpcodeId::COPY);
         }
         let (def, source, inserted) = match (body.opcode(inst), body.operands(inst)) {
             (OpcodeId::COPY, &[def, source, ..]) => (def, source, SubRegId::NONE),
@@ -265,7 +300,7 @@ impl Run<'_> {
     fn evict_cheapest(&mut self, body: &mut Body, inst: Inst, want: usize) -> Result<Option<PhysReg>, Error> {
         let Want { value, times, .. } = self.state.plan.wants[want];
         let (registers, values) = (&self.state.registers, &self.state.values);
-        let evicted = |unit| match registers.holder(unit) {
+        let evicted = |unit| match self.holder(unit) {
             Holder::Value(other) if registers.claimed(unit) != Times::WRITE => Some(other),
             _ => None,
         };
@@ -273,8 +308,7 @@ impl Run<'_> {
             let (mut total, mut previous) = (0, None);
             for &unit in self.tables.units(reg) {
                 let claimed = registers.claimed(unit);
-                if claimed.intersects(times)
-                    || registers.holder(unit) == Holder::Fixed && claimed != Times::WRITE
+                if claimed.intersects(times) || self.holder(unit) == Holder::Fixed && claimed != Times::WRITE
                 {
                     return None;
                 }
@@ -295,11 +329,10 @@ impl Run<'_> {
             return Ok(None);
         };
         for &unit in self.tables.units(reg) {
-            let registers = &self.state.registers;
-            if let Holder::Value(other) = registers.holder(unit)
-                && registers.claimed(unit) != Times::WRITE
+            if let Holder::Value(other) = self.holder(unit)
+                && self.state.registers.claimed(unit) != Times::WRITE
             {
-                self.make_room(body, other, inst)?;
+                self.evict(body, other, inst.into())?;
             }
         }
         Ok(Some(reg))
@@ -307,8 +340,7 @@ impl Run<'_> {
 
     #[cold]
     fn plan_exactly(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
-        for position in (0..self.state.registers.live.len()).rev() {
-            let value = self.state.registers.live[position];
+        for (value, _) in self.live_values() {
             if !self.state.plan.forbids_eviction
                 && self.machine.class(self.state.values[value].class).spill.is_some()
             {
@@ -335,7 +367,7 @@ impl Run<'_> {
                 times: if kept.is_some() && !want.is_def { Times::all() } else { want.times },
             })
             .collect();
-        let taken = (0..self.tables.unit_count()).map(UnitId::new).map(|unit| match registers.holder(unit) {
+        let taken = (0..self.tables.unit_count()).map(UnitId::new).map(|unit| match self.holder(unit) {
             Holder::Value(value) if plan.find(value, true).or(plan.find(value, false)).is_none() => {
                 Times::all()
             }
@@ -368,14 +400,9 @@ impl Run<'_> {
             }
             self.define_debug_values(body, value, reg, is_stored);
         }
-        let fixed = || {
-            body.operands(inst)
-                .iter()
-                .filter_map(|&operand| Some((operand, self.tables.units(operand.phys()?))))
-        };
-        let registers = &mut self.state.registers;
-        fixed().filter(|it| it.0.is_def()).flat_map(|it| it.1).for_each(|&unit| registers.unfix(unit));
-        fixed().filter(|it| it.0.reads()).flat_map(|it| it.1).for_each(|&unit| registers.fix(unit));
+        let fixed = || body.operands(inst).iter().filter_map(|&operand| Some((operand, operand.phys()?)));
+        fixed().filter(|it| it.0.is_def()).for_each(|it| self.state.registers.unfix(it.1));
+        fixed().filter(|it| it.0.reads()).for_each(|it| self.state.registers.fix(it.1));
         for index in 0..self.state.plan.wants.len() {
             if let Want { value, is_def, reads: true, reg: Some(reg), .. } = self.state.plan.wants[index]
                 && self.state.values[value].reg.get().is_none()

@@ -7,11 +7,13 @@
 //! Between blocks, values live in their spill slots: one that some block reads before writing is stored
 //! after its last definition in each block, and reloaded at the top of each block that reads it. When
 //! registers run out, a value is *evicted*: it is reloaded after the instruction at hand, and stored
-//! after its definition once that is reached.
+//! after its definition once that is reached. One that only stands in the way of a fixed register or a
+//! call moves to another register instead, if one is free.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `values` | One forward sweep finds the values that cross blocks, and hints |
+//! | `survey` | One forward sweep finds the values that cross blocks, and hints |
+//! | `values` | What is known of each virtual register |
 //! | `registers` | Who holds each unit |
 //! | `block` | The walk over a block; spills and reloads |
 //! | `simple` | Instructions whose operands can be settled one by one: nearly all |
@@ -25,22 +27,25 @@ mod exits;
 mod general;
 mod registers;
 mod simple;
+mod survey;
 mod values;
 
 use self::debug::DebugUses;
 use self::general::Plan;
 use self::registers::Registers;
+use self::survey::Survey;
 use self::values::Values;
 use super::Selection;
 use crate::ir::{Body, Inst};
 use crate::pipeline::{Context, Contract, Pass};
-use crate::tables::{Tables, VirtReg};
+use crate::tables::{PhysReg, Tables, VirtReg};
 use crate::{Error, Machine};
 
 /// The pass `regallocfast`.
 #[derive(Default)]
 pub struct FastAllocator {
     selection: Selection,
+    survey: Survey,
     state: State,
 }
 
@@ -55,6 +60,7 @@ struct State {
     reloaded: Vec<VirtReg>,
     /// The block's code so far, last instruction first.
     code: Vec<Inst>,
+    live: Vec<(VirtReg, PhysReg)>,
     counts: Counts,
 }
 
@@ -95,21 +101,24 @@ impl Pass for FastAllocator {
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         self.selection.check(body)?;
         let (tables, machine) = (body.tables(), Machine::of(body));
-        let state = &mut self.state;
+        let (state, survey) = (&mut self.state, &mut self.survey);
         state.registers.reset(tables);
         state.debug.reset();
         state.reloaded.clear();
         state.counts = Counts::default();
-        state.values.survey(body, self.selection);
         let mut run = Run { tables, machine: &machine, state, stretch: 0, stretch_count: 0 };
-        if run.carry_results_over_edges(body)? {
-            run.state.values.survey(body, self.selection);
+        let mut sweep = |body: &Body, values: &mut Values| {
+            values.reset(body, self.selection);
+            survey.sweep(body, values);
+            survey.has_exit_results
+        };
+        if sweep(body, &mut run.state.values) && run.carry_results_over_edges(body)? {
+            sweep(body, &mut run.state.values);
         }
-        for index in 0..body.layout().len() {
-            run.allocate_block(body, body.layout()[index])?;
+        for outline in &survey.blocks {
+            run.allocate_block(body, outline, &survey.steps[outline.steps.clone()])?;
         }
         run.finish_debug_values(body);
-        state.registers.is_dirty = false;
         context.count("regallocfast.spills", state.counts.spills);
         context.count("regallocfast.reloads", state.counts.reloads);
         context.count("regallocfast.removed-copies", state.counts.removed_copies);

@@ -1,86 +1,128 @@
-//! Who holds each register unit at the point that the walk has reached.
+//! What is in each register unit at the point that the walk has reached.
+//!
+//! Units are bits. Those of nearly every register lie in one word, so that asking after a register,
+//! taking it and giving it up are each one operation, however many units it has.
 
 use super::Run;
 use super::values::MaybeReg;
 use crate::passes::operand_solver::Times;
 use crate::tables::{PhysReg, Tables, UnitId, VirtReg};
 
-/// Marks a holder as a virtual register. It is above every generation.
-const VIRTUAL: u32 = 1 << 31;
-
 #[derive(Default)]
 pub(super) struct Registers {
-    /// For each unit: a virtual register, or the generation of the last block in which a physical
-    /// register's own value was in it. Earlier generations count as free, so nothing is ever cleared.
-    holders: Vec<u32>,
-    generation: u32,
+    tables: Option<&'static Tables>,
+    words: Vec<Word>,
+    /// For each register: its word and its bits there. No bits until it is first met, or if it has several words.
+    footprints: Vec<(u32, u64)>,
+    /// For the first unit of each register that holds a value, that value.
+    holders: Vec<VirtReg>,
+    live_count: usize,
     /// For each unit: the times at which an instruction has it, below that instruction's number.
     claims: Vec<u32>,
     instruction: u32,
-    /// The values that have a register.
-    pub live: Vec<VirtReg>,
-    /// Whether a function has left holders behind by failing.
-    pub is_dirty: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Word {
+    /// The units that hold a virtual register.
+    values: u64,
+    /// The units whose own value is live, and cannot be moved.
+    fixed: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holder {
     Nobody,
-    /// The unit's own value, which cannot be moved.
+    /// The unit's own value.
     Fixed,
     Value(VirtReg),
 }
 
 impl Registers {
-    pub fn reset(&mut self, tables: &Tables) {
-        const HALF_WORN: u32 = 1 << 29;
-        let is_worn = self.generation.max(self.instruction) > HALF_WORN;
-        if self.is_dirty || is_worn || self.holders.len() != tables.unit_count() {
-            let zeros = vec![0; tables.unit_count()];
-            *self = Self { holders: zeros.clone(), claims: zeros, ..Self::default() };
+    pub fn reset(&mut self, tables: &'static Tables) {
+        if self.tables.is_none_or(|known| !std::ptr::eq(known, tables)) || self.instruction > u32::MAX / 2 {
+            *self = Self {
+                tables: Some(tables),
+                words: vec![Word::default(); tables.unit_count().div_ceil(64)],
+                footprints: vec![(0, 0); tables.reg_count()],
+                holders: vec![VirtReg::new(0); tables.unit_count()],
+                claims: vec![0; tables.unit_count()],
+                ..Self::default()
+            };
         }
-        self.is_dirty = true;
     }
 
     #[inline]
     pub fn start_block(&mut self) {
-        self.generation += 1;
+        self.words.fill(Word::default());
+        self.live_count = 0;
     }
 
-    #[inline]
-    pub fn holder(&self, unit: UnitId) -> Holder {
-        match self.holders[unit.index()] {
-            holder if holder < self.generation => Holder::Nobody,
-            holder if holder < VIRTUAL => Holder::Fixed,
-            holder => Holder::Value(VirtReg::new((holder - VIRTUAL) as usize)),
+    /// Whether `test` holds for any word of a register, given the register's bits there.
+    #[inline(always)]
+    fn any(&mut self, reg: PhysReg, mut test: impl FnMut(&mut Word, u64) -> bool) -> bool {
+        match self.footprints[reg.index()] {
+            (_, 0) => self.any_by_units(reg, &mut test),
+            (word, bits) => test(&mut self.words[word as usize], bits),
         }
     }
 
-    #[inline]
-    pub fn are_free(&self, units: &[UnitId]) -> bool {
-        units.iter().all(|unit| self.holders[unit.index()] < self.generation)
+    #[cold]
+    #[inline(never)]
+    fn any_by_units(&mut self, reg: PhysReg, test: &mut dyn FnMut(&mut Word, u64) -> bool) -> bool {
+        let units = self.tables.map_or(&[][..], |tables| tables.units(reg));
+        units.chunk_by(|a, b| a.index() / 64 == b.index() / 64).any(|chunk| {
+            let word = chunk[0].index() / 64;
+            let bits = chunk.iter().fold(0, |bits, unit| bits | 1 << (unit.index() % 64));
+            if chunk.len() == units.len() {
+                self.footprints[reg.index()] = (word as u32, bits);
+            }
+            test(&mut self.words[word], bits)
+        })
     }
 
-    /// Whether no virtual register is in any of the units.
-    #[inline]
-    pub fn hold_no_value(&self, units: &[UnitId]) -> bool {
-        units.iter().all(|unit| self.holders[unit.index()] < VIRTUAL)
+    #[inline(always)]
+    fn change(&mut self, reg: PhysReg, change: impl Fn(&mut Word, u64)) {
+        self.any(reg, |word, bits| {
+            change(word, bits);
+            false
+        });
     }
 
-    /// Notes that a unit's own value is live. No virtual register may be in it.
-    #[inline]
-    pub fn fix(&mut self, unit: UnitId) {
-        let holder = &mut self.holders[unit.index()];
-        *holder = self.generation.max(*holder);
+    #[inline(always)]
+    pub fn is_free(&mut self, reg: PhysReg) -> bool {
+        !self.any(reg, |word, bits| (word.values | word.fixed) & bits != 0)
     }
 
-    /// Notes that a unit's own value is not live.
+    #[inline(always)]
+    pub fn holds_value(&mut self, reg: PhysReg) -> bool {
+        self.any(reg, |word, bits| word.values & bits != 0)
+    }
+
     #[inline]
-    pub fn unfix(&mut self, unit: UnitId) {
-        let holder = &mut self.holders[unit.index()];
-        if *holder == self.generation {
-            *holder = 0;
-        }
+    pub fn holds_any_value(&self) -> bool {
+        self.live_count != 0
+    }
+
+    /// Notes that a register's own value is live.
+    #[inline(always)]
+    pub fn fix(&mut self, reg: PhysReg) {
+        self.change(reg, |word, bits| word.fixed |= bits);
+    }
+
+    #[inline(always)]
+    pub fn unfix(&mut self, reg: PhysReg) {
+        self.change(reg, |word, bits| word.fixed &= !bits);
+    }
+
+    pub fn fix_unit(&mut self, unit: UnitId) {
+        self.words[unit.index() / 64].fixed |= 1 << (unit.index() % 64);
+    }
+
+    #[inline]
+    pub fn is_unit_free(&self, unit: UnitId) -> bool {
+        let word = self.words[unit.index() / 64];
+        (word.values | word.fixed) >> (unit.index() % 64) & 1 == 0
     }
 
     /// Forgets the claims of the last instruction.
@@ -105,46 +147,81 @@ impl Registers {
 
 impl Run<'_> {
     /// Puts a value in a free register.
-    #[inline]
+    #[inline(always)]
     pub(super) fn occupy(&mut self, value: VirtReg, reg: PhysReg) {
         let registers = &mut self.state.registers;
-        for unit in self.tables.units(reg) {
-            registers.holders[unit.index()] = VIRTUAL + value.index() as u32;
-        }
-        let state = &mut self.state.values[value];
-        (state.reg, state.position) = (reg.into(), registers.live.len() as u16);
-        registers.live.push(value);
+        let (word, bits) = registers.footprints[reg.index()];
+        let first_unit = if bits == 0 {
+            self.tables.units(reg)[0].index()
+        } else {
+            (64 * word + bits.trailing_zeros()) as usize
+        };
+        registers.change(reg, |word, bits| word.values |= bits);
+        registers.holders[first_unit] = value;
+        registers.live_count += 1;
+        self.state.values[value].reg = reg.into();
     }
 
     /// Takes a value out of its register.
-    #[inline]
+    #[inline(always)]
     pub(super) fn release(&mut self, value: VirtReg, reg: PhysReg) {
-        let (registers, values) = (&mut self.state.registers, &mut self.state.values);
-        for unit in self.tables.units(reg) {
-            registers.holders[unit.index()] = 0;
+        self.state.registers.change(reg, |word, bits| word.values &= !bits);
+        self.state.registers.live_count -= 1;
+        self.state.values[value].reg = MaybeReg::NONE;
+    }
+
+    /// The value whose register starts at a unit that holds one.
+    #[inline]
+    fn value_starting_at(&self, unit: usize) -> Option<(VirtReg, PhysReg)> {
+        let value = self.state.registers.holders[unit];
+        let reg = self.state.values.get(value)?.reg.get()?;
+        (self.tables.units(reg)[0].index() == unit).then_some((value, reg))
+    }
+
+    pub(super) fn holder(&self, unit: UnitId) -> Holder {
+        let word = self.state.registers.words[unit.index() / 64];
+        let bit = 1 << (unit.index() % 64);
+        if word.values & bit == 0 {
+            return if word.fixed & bit == 0 { Holder::Nobody } else { Holder::Fixed };
         }
-        let position = values[value].position;
-        values[value].reg = MaybeReg::NONE;
-        registers.live.swap_remove(position.into());
-        if let Some(&moved) = registers.live.get(usize::from(position)) {
-            values[moved].position = position;
+        let mut earlier = (0..=unit.index()).rev().filter_map(|first| self.value_starting_at(first));
+        let found = earlier.find(|&(_, reg)| self.tables.units(reg).contains(&unit));
+        Holder::Value(found.expect("a unit that holds a value is part of that value's register").0)
+    }
+
+    /// The values that have a register. Hand the list back to `state.live` to keep its memory.
+    pub(super) fn live_values(&mut self) -> Vec<(VirtReg, PhysReg)> {
+        let mut live = std::mem::take(&mut self.state.live);
+        live.clear();
+        for (index, word) in self.state.registers.words.iter().enumerate() {
+            let mut bits = word.values;
+            while bits != 0 && live.len() < self.state.registers.live_count {
+                live.extend(self.value_starting_at(64 * index + bits.trailing_zeros() as usize));
+                bits &= bits - 1;
+            }
         }
+        live
     }
 
     /// The best register for a value that `is_available` accepts: the suggested one, its hint, or the
     /// first in the order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn first_available(
-        &self,
+        &mut self,
         value: VirtReg,
-        suggested: Option<PhysReg>,
-        is_available: impl Fn(&[UnitId]) -> bool,
+        suggested: MaybeReg,
+        mut is_available: impl FnMut(&mut Registers, PhysReg) -> bool,
     ) -> Option<PhysReg> {
-        let value = &self.state.values[value];
+        let (value, registers) = (&self.state.values[value], &mut self.state.registers);
         let class = self.machine.class(value.class);
-        let is_available = |reg: &PhysReg| is_available(self.tables.units(*reg));
-        let is_good = |reg: &PhysReg| class.allocatable.contains(*reg) && is_available(reg);
-        let hinted = suggested.filter(is_good).or_else(|| value.hint.get().filter(is_good));
-        hinted.or_else(|| class.order.iter().copied().find(is_available))
+        for hint in [suggested, value.hint] {
+            if let Some(reg) = hint.get()
+                && class.allocatable.contains(reg)
+                && is_available(registers, reg)
+            {
+                return Some(reg);
+            }
+        }
+        class.order.iter().copied().find(|&reg| is_available(registers, reg))
     }
 }
