@@ -147,7 +147,7 @@ fn push_enum(
 ) {
     push_doc(out, "", doc);
     out.push_str("#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]\n");
-    out.push_str("#[allow(non_camel_case_types, clippy::all, clippy::pedantic)]\n");
+    out.push_str("#[allow(dead_code, non_camel_case_types, clippy::all, clippy::pedantic)]\n");
     if !variants.is_empty() {
         out.push_str("#[repr(u16)]\n");
     }

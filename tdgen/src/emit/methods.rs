@@ -52,7 +52,7 @@ pub(super) fn write(out: &mut Output<'_>, mappings: &[InstrMapping], fields: &[C
         if !methods.is_empty() {
             let name = format_ident!("{name}");
             out.items.extend(quote! {
-                #[allow(non_snake_case, clippy::all, clippy::pedantic)]
+                #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
                 impl #name {
                     #methods
                 }
@@ -130,7 +130,7 @@ pub(super) fn ts_flags(fields: &[TsField]) -> TokenStream {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct TsFlags(pub u64);
 
-        #[allow(non_snake_case, clippy::all, clippy::pedantic)]
+        #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
         impl TsFlags {
             #(#methods)*
         }

@@ -89,7 +89,7 @@ pub fn generate(records: &Records, model: &Model, options: &Options) -> Result<S
     out.items.extend(quote! {
         #doc
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[allow(non_camel_case_types)]
+        #[allow(dead_code, non_camel_case_types)]
         pub struct #target;
 
         ::tdgen_runtime::target_api!(#target, tdgen_data::TABLES);
@@ -184,7 +184,7 @@ impl Output<'_> {
     fn finish(self) -> Result<String, Error> {
         let statics = self.data.exports;
         let module = format(quote! {
-            #[allow(unused_imports, clippy::all, clippy::pedantic)]
+            #[allow(dead_code, unused_imports, clippy::all, clippy::pedantic)]
             mod tdgen_data {
                 pub(super) use ::tdgen_runtime::tables::layout::{Cell, search};
                 use ::tdgen_runtime::tables::{layout::*, rules::*, storage::*, *};

@@ -20,7 +20,7 @@ pub(super) fn write(out: &mut Output<'_>, searchable: &Searchable) {
         .collect();
     out.items.extend(quote! {
         /// A module for each `GenericTable`. Searches by text ignore ASCII case.
-        #[allow(non_snake_case, clippy::all, clippy::pedantic)]
+        #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
         pub mod searchable {
             #(#tables)*
         }
@@ -38,6 +38,7 @@ fn write_enum(out: &mut Output<'_>, generic: &GenericEnum) -> Ident {
         out.data.array(&format!("{prefix}_BYTES"), generic.variants.iter().map(|variant| variant.value));
     let values = out.data.export(&prefix, quote!(Array<i64>), values);
     out.items.extend(quote! {
+        #[allow(dead_code)]
         impl #name {
             /// Its number in the description.
             #[inline]

@@ -98,7 +98,8 @@ fn a_copys_sides_have_a_common_class() {
 
     // The second word of one pair is the first of another: together they are a triple.
     let (class, a_idx, b_idx) = common((Pair, Word1), (Pair, Word0)).unwrap();
-    assert_eq!((class, a_idx.name(), b_idx.name()), (Triple, "word0_word1", "word1_word2"));
+    assert_eq!(class, Triple);
+    assert_eq!([a_idx, b_idx].map(|index| Reg::R0R1R2.sub_reg(index)), [Some(Reg::R0R1), Some(Reg::R1R2)]);
     assert_eq!(common((Pair, Word0), (Triple, Word1)), Some((Triple, b_idx, WHOLE)));
     assert_eq!(common((Triple, Word2), (Triple, Word0)), None);
 }

@@ -4,5 +4,6 @@ mod api;
 mod builders;
 mod cargo;
 mod faults;
+mod manual;
 mod operand_names;
 mod tables;

@@ -1,0 +1,1 @@
+def FeatureMorton : SubtargetFeature<"morton", "HasMorton", "true", "Bit interleaving">;
