@@ -10,6 +10,8 @@ pub mod tables;
 pub mod driver;
 
 #[cfg(feature = "passes")]
+pub mod analysis;
+#[cfg(feature = "passes")]
 mod error;
 #[cfg(feature = "passes")]
 pub mod ir;

@@ -4,14 +4,17 @@ mod debug_values;
 mod fast;
 mod operand_solver;
 mod phi_elimination;
+pub(crate) mod remat;
 mod selection;
 mod two_address;
 
 pub use fast::FastAllocator;
 pub use phi_elimination::PhiElimination;
+pub use remat::{is_rematerializable, is_trivially_rematerializable};
 pub use selection::Selection;
 pub use two_address::TwoAddress;
 
+use crate::analysis::Print;
 use crate::pipeline::{Parameters, Pass, PipelineError};
 
 type Create = fn(&mut Parameters<'_>) -> Result<Box<dyn Pass>, PipelineError>;
@@ -30,4 +33,5 @@ pub(crate) const REGISTRY: &[(&str, Create)] = &[
         let keeps_virt_regs = parameters.flag("no-clear-vregs");
         Ok(Box::new(FastAllocator::new(Selection { filter: parameters.filter()?, keeps_virt_regs })))
     }),
+    ("print", Print::from_parameters),
 ];

@@ -1,6 +1,6 @@
 //! What passes share.
 
-use super::Analyses;
+use super::{Analyses, Decisions};
 
 /// What outlives a pass: cached analyses, statistics and printed text.
 #[derive(Default)]
@@ -9,6 +9,8 @@ pub struct Context {
     pub analyses: Analyses,
     /// What passes such as `print<live-intervals>` have written.
     pub printed: String,
+    /// If this is set, each run of the greedy allocator and its rewriter adds what it decided.
+    pub decisions: Option<Vec<Decisions>>,
     statistics: Vec<(&'static str, u64)>,
 }
 

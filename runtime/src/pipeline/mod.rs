@@ -5,6 +5,7 @@
 
 mod analyses;
 mod context;
+mod decisions;
 mod standard;
 mod text;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use analyses::{Analyses, Analysis, DependsOn};
 pub use context::Context;
+pub use decisions::{Addition, AdditionKind, Decisions, SplitReason, Stay};
 pub use standard::OptLevel;
 pub use text::{Parameters, PipelineError};
 

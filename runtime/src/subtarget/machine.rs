@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::conditions::{Answers, FrameShape, Truths};
-use super::{Restrictions, SpillPlan, Subtarget};
+use super::{ClassParts, Restrictions, SpillPlan, Subtarget};
 use crate::ir::Body;
 use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, Guarded};
 use crate::tables::{ClassId, HwModeId, IdSet, PhysReg, Tables, UnitId};
@@ -25,6 +25,7 @@ pub struct Machine {
     stack_alignment: u32,
     cost_column: usize,
     classes: Vec<OnceLock<Box<ClassInfo>>>,
+    pub(super) parts: Vec<OnceLock<ClassParts>>,
 }
 
 /// What a [`Machine`] knows of a register class.
@@ -124,6 +125,7 @@ impl Machine {
             stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
             cost_column,
             classes: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
+            parts: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
             truths,
         }
     }

@@ -9,6 +9,7 @@ mod copy;
 mod exec_mask;
 mod hooks;
 mod machine;
+mod parts;
 mod rewrite;
 mod spill;
 mod template;
@@ -20,6 +21,7 @@ use rustc_hash::FxHashMap;
 
 pub use hooks::{AnyTarget, Hooks, Restrictions};
 pub use machine::{ClassInfo, Machine};
+pub use parts::{ClassParts, Part};
 pub use rewrite::RewritePlan;
 pub use spill::{SlotPart, SpillPlan};
 

@@ -57,6 +57,11 @@ impl SpillPlan {
         })
     }
 
+    /// The class whose registers the code takes, unless it goes part by part.
+    pub fn operand_class(&self) -> Option<ClassId> {
+        self.parts.first().filter(|part| part.0.is_none()).map(|part| part.1.rule.class)
+    }
+
     /// The kind of storage that the slots have.
     pub fn stack_id(&self) -> &'static str {
         self.parts[0].1.rule.stack_id

@@ -1,0 +1,171 @@
+//! The points at which the code itself occupies physical registers.
+
+use super::numbering::words;
+use super::{Numbering, Point};
+use crate::Machine;
+use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
+use crate::tables::{PhysReg, RegMaskId, Tables, UnitId};
+
+/// The row of a unit that the function does not name. It is all zeros.
+const UNSEEN: u32 = 0;
+/// The row of a unit that is reserved, or only exists to tell two registers apart.
+const UNTRACKED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Default)]
+struct Unit {
+    row: u32,
+    /// Where a read would have to be extended back to.
+    live_until: Point,
+}
+
+/// A bit for each point, for each register unit and for each mask of a call.
+#[derive(Default)]
+pub(crate) struct FixedRegs {
+    word_count: usize,
+    bits: Vec<u64>,
+    units: Vec<Unit>,
+    seen: Vec<UnitId>,
+    masks: Vec<(RegMaskId, u32)>,
+    block_start: Point,
+    /// The mask of the latest call in the block.
+    latest_mask: Option<RegMaskId>,
+}
+
+/// Whether a unit stands for bits that no instruction can name alone, so that it never decides a conflict.
+#[inline]
+pub(crate) fn is_redundant(tables: &Tables, unit: UnitId) -> bool {
+    tables.is_artificial(tables.unit_root(unit))
+}
+
+/// The units of a live-in that hold something.
+fn live_units(tables: &Tables, LiveIn { reg, lanes }: LiveIn) -> impl Iterator<Item = UnitId> {
+    let units = tables.units(reg).iter().zip(tables.unit_lanes(reg));
+    units.filter(move |(_, unit_lanes)| unit_lanes.overlaps(lanes)).map(|(&unit, _)| unit)
+}
+
+impl FixedRegs {
+    pub fn reset(&mut self, body: &Body) {
+        let bound: usize = body.layout().iter().map(|&block| body.insts(block).len() + 1).sum();
+        self.word_count = (bound + 1) / 16 + 1;
+        self.bits.clear();
+        self.bits.resize(self.word_count, 0);
+        for unit in self.seen.drain(..) {
+            self.units[unit.index()] = Unit::default();
+        }
+        self.units.resize(body.tables().unit_count(), Unit::default());
+        self.masks.clear();
+    }
+
+    #[inline]
+    pub fn enter(&mut self, body: &Body, machine: &Machine, block: Block, start: Point) {
+        (self.block_start, self.latest_mask) = (start, None);
+        for &live_in in body.live_ins(block) {
+            for unit in live_units(body.tables(), live_in) {
+                self.occupy(machine, unit, None, Point::result(start.index()));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn leave(&mut self, body: &Body, machine: &Machine, block: Block, end: Point) {
+        let tables = body.tables();
+        for edge in body.successors(block) {
+            for &live_in in body.live_ins(edge.to) {
+                // What the call clobbers reaches a landing pad from the unwinder, not from this block.
+                let is_from_unwinder = body.block_flags(edge.to).contains(BlockFlags::LANDING_PAD)
+                    && self.latest_mask.is_some_and(|mask| !tables.mask_preserves(mask, live_in.reg));
+                if !is_from_unwinder {
+                    live_units(tables, live_in).for_each(|unit| self.occupy(machine, unit, None, end));
+                }
+            }
+        }
+    }
+
+    /// An instruction's reads have to come before its writes.
+    #[inline]
+    pub fn read(&mut self, machine: &Machine, reg: PhysReg, index: u32) {
+        for &unit in machine.tables().units(reg) {
+            self.occupy(machine, unit, None, Point::middle(index));
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, machine: &Machine, reg: PhysReg, def: Operand, index: u32) {
+        let start = if def.is_early_clobber() { Point::early(index) } else { Point::result(index) };
+        for &unit in machine.tables().units(reg) {
+            self.occupy(machine, unit, Some(start), Point::after(index));
+        }
+    }
+
+    pub fn clobber(&mut self, mask: RegMaskId, index: u32) {
+        self.latest_mask = Some(mask);
+        let row = self.masks.iter().find(|it| it.0 == mask).map(|it| it.1).unwrap_or_else(|| {
+            let row = self.new_row();
+            self.masks.push((mask, row));
+            row
+        });
+        let point = Point::middle(index).0 as usize;
+        self.bits[row as usize + point / 64] |= 1 << (point % 64);
+    }
+
+    #[inline]
+    fn occupy(&mut self, machine: &Machine, unit: UnitId, start: Option<Point>, end: Point) {
+        if self.units[unit.index()].row == UNSEEN {
+            self.first_meet(machine, unit);
+        }
+        let Unit { row, live_until } = &mut self.units[unit.index()];
+        if *row != UNTRACKED {
+            for (word, bits) in words(start.unwrap_or(self.block_start.max(*live_until)), end) {
+                self.bits[*row as usize + word] |= bits;
+            }
+            *live_until = end;
+        }
+    }
+
+    fn first_meet(&mut self, machine: &Machine, unit: UnitId) {
+        let is_tracked = !machine.reserved_units().contains(unit) && !is_redundant(machine.tables(), unit);
+        self.units[unit.index()].row = if is_tracked { self.new_row() } else { UNTRACKED };
+        self.seen.push(unit);
+    }
+
+    fn new_row(&mut self) -> u32 {
+        let row = self.bits.len();
+        self.bits.resize(row + self.word_count, 0);
+        row as u32
+    }
+
+    #[inline]
+    pub fn word_count(&self) -> usize {
+        self.word_count
+    }
+
+    /// The points at which a unit is occupied.
+    #[inline]
+    pub fn row(&self, unit: UnitId) -> &[u64] {
+        let row = self.units[unit.index()].row;
+        &self.bits[if row == UNTRACKED { UNSEEN } else { row } as usize..][..self.word_count]
+    }
+
+    /// The units that are occupied somewhere.
+    pub fn units(&self) -> impl Iterator<Item = UnitId> {
+        self.seen.iter().copied().filter(|unit| self.units[unit.index()].row != UNTRACKED)
+    }
+
+    /// Each mask, with the points at which it clobbers.
+    #[inline]
+    pub fn masks(&self) -> impl Iterator<Item = (RegMaskId, &[u64])> {
+        self.masks.iter().map(|&(mask, row)| (mask, &self.bits[row as usize..][..self.word_count]))
+    }
+
+    #[inline]
+    pub fn is_occupied(&self, unit: UnitId, point: Point) -> bool {
+        self.row(unit)[point.0 as usize / 64] >> (point.0 % 64) & 1 != 0
+    }
+
+    /// The end of the value that a unit holds at `start`, within that block.
+    pub fn occupied_until(&self, numbering: &Numbering, unit: UnitId, start: Point) -> Point {
+        let (row, end) = (self.row(unit), numbering.end(numbering.position_at(start)));
+        let gap = words(start, end).map(|(word, bits)| (word, bits & !row[word])).find(|it| it.1 != 0);
+        gap.map_or(end, |(word, bits)| Point(word as u32 * 64 + bits.trailing_zeros()))
+    }
+}

@@ -1,0 +1,296 @@
+//! From the reads and writes of values to the points at which their lanes are live.
+//!
+//! Values are plain numbers here, so virtual registers and spill slots are served alike.
+
+use std::ops::Range;
+
+use super::{Numbering, Point};
+use crate::tables::LaneMask;
+
+/// Points at which the same lanes of a value are live.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Segment {
+    /// The first point.
+    pub start: Point,
+    /// The point after the last.
+    pub end: Point,
+    /// The live lanes.
+    pub lanes: LaneMask,
+}
+
+/// The lanes that sorted, disjoint segments have at a point.
+#[inline]
+pub(crate) fn lanes_at(segments: &[Segment], point: Point) -> LaneMask {
+    let found = segments.get(segments.partition_point(|segment| segment.end <= point));
+    found.filter(|segment| segment.start <= point).map_or(LaneMask::NONE, |segment| segment.lanes)
+}
+
+bitflags::bitflags! {
+    /// How an instruction treats a value, beyond the lanes that it reads and writes.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct AccessFlags: u8 {
+        /// It writes before it has read its sources.
+        const EARLY_CLOBBER = 1;
+        /// No lane keeps its old content, whether it is written or not.
+        const DISCARDS = 1 << 1;
+        /// The lanes that it writes keep some of their old content.
+        const MERGES = 1 << 2;
+        /// It is a COPY or a SUBREG_TO_REG.
+        const COPY = 1 << 3;
+        /// It only keeps the value alive.
+        const FAKE = 1 << 4;
+    }
+}
+
+/// All that one instruction does to one value.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Access {
+    /// The instruction's index.
+    pub index: u32,
+    /// What else there is to know.
+    pub flags: AccessFlags,
+    /// The lanes read.
+    pub reads: LaneMask,
+    /// The lanes written.
+    pub writes: LaneMask,
+}
+
+impl Access {
+    /// The lanes that pass through the instruction, of those that are live after it.
+    #[inline]
+    fn passes(&self, after: LaneMask) -> LaneMask {
+        if self.flags.contains(AccessFlags::MERGES) {
+            after | self.writes
+        } else if self.flags.contains(AccessFlags::DISCARDS) {
+            LaneMask::NONE
+        } else {
+            after & !self.writes
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct BlockState {
+    live_in: LaneMask,
+    live_out: LaneMask,
+    overwritten: LaneMask,
+}
+
+/// The accesses and segments of each value.
+#[derive(Default)]
+pub(crate) struct Lifetimes {
+    accesses: Vec<Access>,
+    first_accesses: Vec<u32>,
+    segments: Vec<Segment>,
+    first_segments: Vec<u32>,
+    /// The accesses in the order of the code.
+    noted: Vec<(u32, Access)>,
+    /// By value: its latest entry in `noted`, and the number of its entries.
+    tallies: Vec<(u32, u32)>,
+    /// By position. All are empty between values, as is `touched`.
+    blocks: Vec<BlockState>,
+    touched: Vec<u64>,
+    pending: Vec<u32>,
+}
+
+impl Lifetimes {
+    pub fn reset(&mut self, value_count: usize) {
+        self.noted.clear();
+        self.tallies.clear();
+        self.tallies.resize(value_count, (u32::MAX, 0));
+    }
+
+    /// Adds an access. They have to come in the order of their indices.
+    #[inline]
+    pub fn note(&mut self, value: usize, access: Access) {
+        let (latest, count) = &mut self.tallies[value];
+        if let Some((_, same)) = self.noted.get_mut(*latest as usize).filter(|it| it.1.index == access.index)
+        {
+            same.flags |= access.flags;
+            same.reads |= access.reads;
+            same.writes |= access.writes;
+        } else {
+            (*latest, *count) = (self.noted.len() as u32, *count + 1);
+            self.noted.push((value as u32, access));
+        }
+    }
+
+    pub fn finish(&mut self, numbering: &Numbering) {
+        self.first_accesses.clear();
+        let mut total = 0;
+        self.first_accesses.extend(self.tallies.iter_mut().map(|(next, count)| {
+            *next = total;
+            total += *count;
+            *next
+        }));
+        self.first_accesses.push(total);
+        self.accesses.resize(total as usize, Access::default());
+        for &(value, access) in &self.noted {
+            let next = &mut self.tallies[value as usize].0;
+            self.accesses[*next as usize] = access;
+            *next += 1;
+        }
+
+        self.blocks.resize(numbering.block_count(), BlockState::default());
+        self.touched.resize(numbering.block_count().div_ceil(64), 0);
+        self.segments.clear();
+        self.first_segments.clear();
+        for value in 0..self.tallies.len() {
+            self.first_segments.push(self.segments.len() as u32);
+            let range = self.access_range(value);
+            if !range.is_empty() {
+                self.trace(range, numbering);
+            }
+        }
+        self.first_segments.push(self.segments.len() as u32);
+    }
+
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.tallies.len()
+    }
+
+    /// Where a value's accesses are among all.
+    #[inline]
+    pub fn access_range(&self, value: usize) -> Range<usize> {
+        self.first_accesses[value] as usize..self.first_accesses[value + 1] as usize
+    }
+
+    #[inline]
+    pub fn all_accesses(&self) -> &[Access] {
+        &self.accesses
+    }
+
+    #[inline]
+    pub fn accesses(&self, value: usize) -> &[Access] {
+        &self.accesses[self.access_range(value)]
+    }
+
+    /// Where a value's segments are among all.
+    #[inline]
+    pub fn segment_range(&self, value: usize) -> Range<usize> {
+        self.first_segments[value] as usize..self.first_segments[value + 1] as usize
+    }
+
+    #[inline]
+    pub fn all_segments(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    #[inline]
+    pub fn segments(&self, value: usize) -> &[Segment] {
+        &self.segments[self.segment_range(value)]
+    }
+
+    #[inline]
+    fn trace(&mut self, range: Range<usize>, numbering: &Numbering) {
+        let accesses = &self.accesses[range.clone()];
+        let (first, last) = (&accesses[0], &accesses[accesses.len() - 1]);
+        let is_local = first.flags & (AccessFlags::DISCARDS | AccessFlags::EARLY_CLOBBER)
+            == AccessFlags::DISCARDS
+            && first.reads.is_empty()
+            && numbering.position_of_index(first.index) == numbering.position_of_index(last.index);
+        // Most values are written once and read as a whole within one block.
+        if is_local && accesses[1..].iter().all(|it| it.writes.is_empty() && it.reads == first.writes) {
+            let end = if accesses.len() == 1 { Point::after(first.index) } else { Point::middle(last.index) };
+            self.segments.push(Segment { start: Point::result(first.index), end, lanes: first.writes });
+            return;
+        }
+        let words = self.spread(range.clone(), numbering);
+        let first_segment = self.segments.len();
+        let mut writer =
+            Writer { segments: &mut self.segments, first_segment, end: Point(0), lanes: LaneMask::NONE };
+        let mut accesses = self.accesses[range].iter().rev().peekable();
+        for word in words.rev() {
+            let mut bits = std::mem::take(&mut self.touched[word]);
+            while bits != 0 {
+                let position = word * 64 + bits.ilog2() as usize;
+                bits ^= 1 << (position % 64);
+                let start = numbering.start(position);
+                writer.change(numbering.end(position), std::mem::take(&mut self.blocks[position]).live_out);
+                while let Some(access) = accesses.next_if(|access| access.index > start.index()) {
+                    writer.step_over(access);
+                }
+                writer.change(start, LaneMask::NONE);
+            }
+        }
+        self.segments[first_segment..].reverse();
+    }
+
+    /// Finds the lanes that leave each block, and returns the words of `touched` that are in use.
+    fn spread(&mut self, range: Range<usize>, numbering: &Numbering) -> Range<usize> {
+        let (mut lowest, mut highest) = (usize::MAX, 0);
+        let mut touch = |position: usize| {
+            self.touched[position / 64] |= 1 << (position % 64);
+            (lowest, highest) = (lowest.min(position), highest.max(position));
+        };
+        for access in &self.accesses[range] {
+            let position = numbering.position_of_index(access.index);
+            let state = &mut self.blocks[position];
+            touch(position);
+            let exposed = access.reads & !state.overwritten;
+            if exposed.any() && state.live_in.is_empty() {
+                self.pending.push(position as u32);
+            }
+            state.live_in |= exposed;
+            state.overwritten |= !access.passes(LaneMask::ALL);
+        }
+        while let Some(position) = self.pending.pop() {
+            let lanes = self.blocks[position as usize].live_in;
+            for &predecessor in numbering.predecessors(position as usize) {
+                let state = &mut self.blocks[predecessor as usize];
+                if state.live_out.contains(lanes) {
+                    continue;
+                }
+                touch(predecessor as usize);
+                state.live_out |= lanes;
+                if !state.live_in.contains(lanes & !state.overwritten) {
+                    state.live_in |= lanes & !state.overwritten;
+                    self.pending.push(predecessor);
+                }
+            }
+        }
+        lowest / 64..highest / 64 + 1
+    }
+}
+
+/// Writes one value's segments from the last to the first.
+struct Writer<'a> {
+    segments: &'a mut Vec<Segment>,
+    first_segment: usize,
+    end: Point,
+    lanes: LaneMask,
+}
+
+impl Writer<'_> {
+    /// Says which lanes are live just before `point`.
+    #[inline]
+    fn change(&mut self, point: Point, lanes: LaneMask) {
+        if lanes == self.lanes {
+            return;
+        }
+        if self.lanes.any() && point < self.end {
+            match self.segments[self.first_segment..].last_mut() {
+                Some(next) if next.start == self.end && next.lanes == self.lanes => next.start = point,
+                _ => self.segments.push(Segment { start: point, end: self.end, lanes: self.lanes }),
+            }
+        }
+        (self.end, self.lanes) = (point, lanes);
+    }
+
+    #[inline]
+    fn step_over(&mut self, access: &Access) {
+        let &Access { index, flags, reads, writes } = access;
+        let mut passing = self.lanes;
+        if writes.any() {
+            self.change(Point::after(index), self.lanes | writes);
+            passing = access.passes(passing);
+            if flags.contains(AccessFlags::EARLY_CLOBBER) {
+                self.change(Point::middle(index), self.lanes | reads);
+                return self.change(Point::early(index), passing | reads);
+            }
+            self.change(Point::result(index), passing);
+        }
+        self.change(Point::middle(index), passing | reads);
+    }
+}

@@ -1,0 +1,202 @@
+//! Where each virtual register and each register unit is live.
+
+use std::sync::Arc;
+
+use super::fixed::FixedRegs;
+use super::lifetimes::{Lifetimes, lanes_at};
+use super::{Access, AccessFlags, Numbering, Point, Segment};
+use crate::Machine;
+use crate::ir::{Body, Inst, Operand, OperandValue};
+use crate::pipeline::{Analyses, Analysis, DependsOn};
+use crate::tables::{LaneMask, OpcodeId, UnitId, VirtReg, VirtRegOrUnit};
+
+const NO_WRITER: u32 = 0;
+const SEVERAL_WRITERS: u32 = u32::MAX;
+
+/// The live points of virtual registers, lane by lane, and of register units.
+///
+/// The lanes of a register are told apart as far as they can be spilled apart; one that is kept in one
+/// piece has [`LaneMask::ALL`]. Reserved units are never live. The function must have no PHIs.
+#[derive(Default)]
+pub struct LiveIntervals {
+    numbering: Numbering,
+    pub(crate) values: Lifetimes,
+    pub(crate) fixed: FixedRegs,
+    /// The indices of the COPYs and SUBREG_TO_REGs.
+    pub(crate) copies: Vec<u32>,
+    machine: Option<Arc<Machine>>,
+    /// The lanes of each virtual register.
+    whole: Vec<LaneMask>,
+    /// By virtual register: the index of the instruction that writes it.
+    writers: Vec<u32>,
+}
+
+impl LiveIntervals {
+    /// What the points mean.
+    #[inline]
+    pub fn numbering(&self) -> &Numbering {
+        &self.numbering
+    }
+
+    /// The instructions that read or write a register, in order.
+    #[inline]
+    pub fn accesses(&self, reg: VirtReg) -> &[Access] {
+        self.values.accesses(reg.index())
+    }
+
+    /// Where a register is live, in order.
+    #[inline]
+    pub fn segments(&self, reg: VirtReg) -> &[Segment] {
+        self.values.segments(reg.index())
+    }
+
+    /// The lanes of a register that are live at a point.
+    #[inline]
+    pub fn lanes_at(&self, reg: VirtReg, point: Point) -> LaneMask {
+        lanes_at(self.segments(reg), point)
+    }
+
+    /// The index of the instruction that writes a register, if only one does, and keeps nothing of it.
+    #[inline]
+    pub fn only_write(&self, reg: VirtReg) -> Option<u32> {
+        Some(self.writers[reg.index()]).filter(|&index| index != NO_WRITER && index != SEVERAL_WRITERS)
+    }
+
+    /// The lanes that a register has when all of it is live.
+    #[inline]
+    pub fn whole(&self, reg: VirtReg) -> LaneMask {
+        self.whole[reg.index()]
+    }
+
+    /// The units and then the virtual registers that are live somewhere.
+    pub fn keys(&self) -> impl Iterator<Item = VirtRegOrUnit> {
+        let mut units: Vec<_> = self.fixed.units().collect();
+        units.sort();
+        let regs =
+            (0..self.values.value_count()).map(VirtReg::new).filter(|&reg| !self.segments(reg).is_empty());
+        units.into_iter().map(VirtRegOrUnit::Unit).chain(regs.map(VirtRegOrUnit::Virt))
+    }
+
+    /// Where a register or a unit is live, in order.
+    pub fn interval(&self, key: impl Into<VirtRegOrUnit>) -> Vec<Segment> {
+        match key.into() {
+            VirtRegOrUnit::Virt(reg) => self.segments(reg).to_vec(),
+            VirtRegOrUnit::Unit(unit) => self.unit_segments(unit),
+        }
+    }
+
+    /// The machine of the function.
+    #[inline]
+    pub(crate) fn machine(&self) -> &Machine {
+        self.machine.as_ref().expect("the intervals have been computed")
+    }
+
+    fn unit_segments(&self, unit: UnitId) -> Vec<Segment> {
+        let mut segments: Vec<Segment> = Vec::new();
+        for (word, &bits) in self.fixed.row(unit).iter().enumerate().filter(|it| *it.1 != 0) {
+            for point in (0..64).filter(|bit| bits >> bit & 1 != 0).map(|bit| word as u32 * 64 + bit) {
+                let (start, end) = (Point(point), Point(point + 1));
+                match segments.last_mut() {
+                    Some(last) if last.end == start => last.end = end,
+                    _ => segments.push(Segment { start, end, lanes: LaneMask::ALL }),
+                }
+            }
+        }
+        segments
+    }
+
+    #[inline]
+    fn scan(&mut self, body: &Body, machine: &Machine, inst: Inst) {
+        let index = self.numbering.push(inst);
+        let operands = body.operands(inst);
+        let flags = match body.opcode(inst) {
+            OpcodeId::COPY | OpcodeId::SUBREG_TO_REG => {
+                self.copies.push(index);
+                AccessFlags::COPY
+            }
+            OpcodeId::FAKE_USE => AccessFlags::FAKE,
+            OpcodeId::KILL if !operands.iter().any(|operand| operand.is_def()) => AccessFlags::FAKE,
+            _ => AccessFlags::empty(),
+        };
+        let mut writes_fixed = false;
+        for &operand in operands {
+            match operand.value() {
+                OperandValue::Virt(reg) => self.note(body, machine, reg, operand, index, flags),
+                OperandValue::Phys(_) if operand.is_def() => writes_fixed = true,
+                OperandValue::Phys(reg) if operand.reads() && !machine.is_reserved(reg) => {
+                    self.fixed.read(machine, reg, index);
+                }
+                OperandValue::RegMask(mask) => self.fixed.clobber(mask, index),
+                _ => {}
+            }
+        }
+        if writes_fixed {
+            for &def in operands.iter().filter(|operand| operand.is_def()) {
+                if let Some(reg) = def.phys() {
+                    self.fixed.write(machine, reg, def, index);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn note(
+        &mut self,
+        body: &Body,
+        machine: &Machine,
+        reg: VirtReg,
+        operand: Operand,
+        index: u32,
+        flags: AccessFlags,
+    ) {
+        let (lanes, is_exact) = match operand.sub_reg() {
+            part if part.is_none() => (self.whole(reg), true),
+            part => machine.parts(body.class(reg)).enclosing(body.tables().lanes(part)),
+        };
+        let mut access = Access { index, flags, reads: LaneMask::NONE, writes: LaneMask::NONE };
+        if operand.is_def() {
+            access.writes = lanes;
+            let writer = &mut self.writers[reg.index()];
+            *writer = if *writer == NO_WRITER && !operand.reads() { index } else { SEVERAL_WRITERS };
+            access.flags.set(AccessFlags::EARLY_CLOBBER, operand.is_early_clobber());
+            if operand.sub_reg().is_none() || operand.is_undef() {
+                access.flags |= AccessFlags::DISCARDS;
+            } else if !is_exact {
+                access.flags |= AccessFlags::MERGES;
+                access.reads = lanes;
+            }
+        } else if operand.reads() {
+            access.reads = lanes;
+        } else {
+            return;
+        }
+        self.values.note(reg.index(), access);
+    }
+}
+
+impl Analysis for LiveIntervals {
+    const DEPENDS_ON: DependsOn = DependsOn::Code;
+
+    fn compute(&mut self, body: &Body, _: &mut Analyses) {
+        let machine = Machine::of(body);
+        self.numbering.reset(body);
+        self.values.reset(body.virt_reg_count());
+        self.fixed.reset(body);
+        self.copies.clear();
+        self.writers.clear();
+        self.writers.resize(body.virt_reg_count(), NO_WRITER);
+        self.whole.clear();
+        self.whole.extend(body.classes().iter().map(|&class| machine.parts(class).whole));
+        let mut boundary = self.numbering.push_boundary();
+        for &block in body.layout() {
+            self.fixed.enter(body, &machine, block, Point::middle(boundary));
+            for &inst in body.insts(block).iter().filter(|&&inst| !body.is_debug(inst)) {
+                self.scan(body, &machine, inst);
+            }
+            boundary = self.numbering.push_boundary();
+            self.fixed.leave(body, &machine, block, Point::middle(boundary));
+        }
+        self.values.finish(&self.numbering);
+        self.machine = Some(machine);
+    }
+}
