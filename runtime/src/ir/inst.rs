@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const HAS_TIES = 1 << 4;
         /// It is a bundle whose BUNDLE header is not part of the MIR text.
         const HEADERLESS = 1 << 5;
+        /// It only reads memory, and is known to be neither volatile nor atomic.
+        const PLAIN_LOAD = 1 << 6;
     }
 }
 
@@ -36,6 +38,8 @@ pub struct InstNotes {
     pub debug_number: u32,
     /// The offset and size in bytes of the access to a spill slot, unless it is the whole slot.
     pub slot_part: Option<(u16, u16)>,
+    /// The alignment that MIR text gave that access, if it was less than the slot's; otherwise 0.
+    pub(crate) slot_alignment: u16,
     pub(super) members: (u32, u32),
 }
 

@@ -20,6 +20,7 @@ struct Access {
     slot: Option<StackSlot>,
     offset: u64,
     bytes: Option<u64>,
+    alignment: Option<u64>,
     address_space: u8,
 }
 
@@ -31,7 +32,8 @@ impl<'a> Reader<'a> {
         let only_loads = flags & (InstFlags::MAY_LOAD | InstFlags::MAY_STORE) == InstFlags::MAY_LOAD;
         let mut slots = self.operands.iter().filter_map(|operand| operand.as_slot());
         let spill_slot = slots.next().filter(|&slot| self.is_spill(slot) && slots.next().is_none());
-        let mut marks = if only_loads { InstMarks::INVARIANT_LOAD } else { InstMarks::empty() };
+        let mut marks =
+            if only_loads { InstMarks::INVARIANT_LOAD | InstMarks::PLAIN_LOAD } else { InstMarks::empty() };
         let mut spill_span = None;
         loop {
             let item_start = self.cursor.at;
@@ -40,6 +42,9 @@ impl<'a> Reader<'a> {
             self.cursor.balanced(|_| false)?;
             let access = self.study(Cursor::new(self.cursor.text, inside..self.cursor.at));
             self.cursor.expect(")")?;
+            if access.is_ordered || access.stores {
+                marks -= InstMarks::PLAIN_LOAD;
+            }
             if !self.is_repeatable(&access) {
                 marks -= InstMarks::INVARIANT_LOAD;
             }
@@ -114,6 +119,9 @@ impl<'a> Reader<'a> {
             let (Ok(offset), Ok(bytes)) = (access.offset.try_into(), bytes.try_into()) else { return false };
             notes.slot_part = Some((offset, bytes));
         }
+        let lesser =
+            access.alignment.filter(|&stated| stated.is_power_of_two() && stated < object.alignment.into());
+        notes.slot_alignment = lesser.and_then(|stated| stated.try_into().ok()).unwrap_or(0);
         object.address_space = access.address_space;
         true
     }
@@ -155,10 +163,18 @@ impl<'a> Reader<'a> {
             cursor.skip_spaces();
             access.offset = cursor.decimal().unwrap_or(0);
         }
-        let address_space =
-            cursor.text[cursor.at..].split_once("addrspace ").map(|(_, number)| number.trim().parse());
-        access.address_space = address_space.and_then(Result::ok).unwrap_or(0);
         access.bytes = type_bits(size).map(|bits| bits.div_ceil(8));
+        access.alignment = access.bytes;
+        while cursor.eat(",") {
+            cursor.skip_spaces();
+            let detail = cursor.word();
+            cursor.skip_spaces();
+            match (detail, cursor.peek().is_ascii_digit().then(|| cursor.decimal().ok()).flatten()) {
+                ("align" | "basealign", number) => access.alignment = number,
+                ("addrspace", Some(number)) => access.address_space = number.try_into().unwrap_or(0),
+                _ => break,
+            }
+        }
         access
     }
 }

@@ -202,7 +202,8 @@ impl Writer<'_> {
         self.out.number(bytes.max(1).saturating_mul(8));
         self.out.extend([closing, preposition]);
         self.slot(slot);
-        let base = u64::from(object.alignment);
+        let stated = Some(notes.slot_alignment.into()).filter(|&stated| stated != 0);
+        let base = u64::from(object.alignment.min(stated.unwrap_or(u32::MAX)));
         let alignment: u64 = 1 << (base | offset | 1 << 31).trailing_zeros();
         let details = [
             (" + ", offset, offset != 0),
