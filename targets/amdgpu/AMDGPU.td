@@ -36,6 +36,7 @@ include "rules/Subtargets.td"
 include "rules/Allocation.td"
 include "rules/Moves.td"
 include "rules/Rewrites.td"
+include "rules/Wave.td"
 
 def AMDGPUInstrInfo : InstrInfo;
 

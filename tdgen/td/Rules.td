@@ -11,5 +11,6 @@ include "tdgen/rules/Subtargets.td"
 include "tdgen/rules/Allocation.td"
 include "tdgen/rules/Moves.td"
 include "tdgen/rules/Rewrites.td"
+include "tdgen/rules/Wave.td"
 
 #endif

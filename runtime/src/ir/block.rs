@@ -224,6 +224,20 @@ impl Body {
         self.blocks.insts.get_mut(self.blocks.data[block.index()].insts)[position..].rotate_right(1);
     }
 
+    /// Puts an instruction in the place of the one at `position`.
+    #[inline]
+    pub fn replace_at(&mut self, block: Block, position: usize, inst: Inst) {
+        self.code_changes += 1;
+        self.blocks.insts.get_mut(self.blocks.data[block.index()].insts)[position] = inst;
+    }
+
+    /// Takes out the instruction at `position`. Like [`Body::insert`], this shifts the rest of the block.
+    #[inline]
+    pub fn remove_at(&mut self, block: Block, position: usize) {
+        self.code_changes += 1;
+        self.blocks.insts.remove(&mut self.blocks.data[block.index()].insts, position);
+    }
+
     /// Replaces a block's instructions.
     #[inline]
     pub fn set_insts(&mut self, block: Block, insts: &[Inst]) {

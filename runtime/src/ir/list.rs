@@ -66,6 +66,12 @@ impl<T: Copy> ListPool<T> {
         }
     }
 
+    #[inline]
+    pub fn remove(&mut self, list: &mut List, position: usize) {
+        self.get_mut(*list).copy_within(position + 1.., position);
+        list.len -= 1;
+    }
+
     pub fn retain(&mut self, list: &mut List, mut keep: impl FnMut(&T) -> bool) {
         let items = self.get_mut(*list);
         let mut kept = 0;

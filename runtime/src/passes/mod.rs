@@ -1,6 +1,7 @@
 //! The passes. Each also runs alone, through [`Pass::run`].
 
 mod debug_values;
+mod exec;
 mod fast;
 mod operand_solver;
 mod phi_elimination;
@@ -8,6 +9,7 @@ pub(crate) mod remat;
 mod selection;
 mod two_address;
 
+pub use exec::{LowerControlFlow, OptimizeExecMasking, OptimizeExecMaskingPreRa};
 pub use fast::FastAllocator;
 pub use phi_elimination::PhiElimination;
 pub use remat::{is_rematerializable, is_trivially_rematerializable};
@@ -29,6 +31,9 @@ pub(crate) const REGISTRY: &[(&str, Create)] = &[
             TwoAddress::default()
         }))
     }),
+    ("si-lower-control-flow", LowerControlFlow::create),
+    ("si-optimize-exec-masking-pre-ra", |_| Ok(Box::new(OptimizeExecMaskingPreRa::new()))),
+    ("si-optimize-exec-masking", |_| Ok(Box::new(OptimizeExecMasking::new()))),
     ("regallocfast", |parameters| {
         let keeps_virt_regs = parameters.flag("no-clear-vregs");
         Ok(Box::new(FastAllocator::new(Selection { filter: parameters.filter()?, keeps_virt_regs })))

@@ -28,10 +28,14 @@ impl Pipeline {
     ) -> Result<String, PipelineError> {
         let allocators = allocators.map_or_else(|| standard_allocators(level, tables), str::to_owned);
         let mut passes = vec!["phi-node-elimination".to_owned()];
+        let has_waves = !tables.rules().wave_tables.is_empty();
+        let optimizes_masks = has_waves && level == OptLevel::O2;
+        passes.extend(has_waves.then(|| "si-lower-control-flow<only-empty-joins>".to_owned()));
         passes.push(match level {
             OptLevel::O0 => "two-address-instruction<no-rewrites>".to_owned(),
             OptLevel::O2 => "two-address-instruction,register-coalescer".to_owned(),
         });
+        passes.extend(optimizes_masks.then(|| "si-optimize-exec-masking-pre-ra".to_owned()));
         let count = items(&allocators).count();
         if count == 0 {
             return Err(PipelineError("the list of allocators is empty".to_owned()));
@@ -56,6 +60,7 @@ impl Pipeline {
                 }
             }
         }
+        passes.extend(optimizes_masks.then(|| "si-optimize-exec-masking".to_owned()));
         Ok(passes.join(",").replace(";>", ">").replace("<>", ""))
     }
 }

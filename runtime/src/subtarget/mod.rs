@@ -13,6 +13,7 @@ mod parts;
 mod rewrite;
 mod spill;
 mod template;
+mod wave;
 
 use std::fmt;
 use std::sync::{Arc, RwLock};

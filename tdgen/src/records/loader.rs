@@ -28,6 +28,7 @@ const PRELUDE: &[(&str, &str)] = prelude! {
     "rules/Moves.td",
     "rules/Rewrites.td",
     "rules/Subtargets.td",
+    "rules/Wave.td",
     "target/Features.td",
     "target/GenericInstructions.td",
     "target/HwModes.td",

@@ -5,11 +5,13 @@
 
 mod code;
 mod conditions;
+mod wave;
 
 pub use code::{
     CopyRule, MemoryAccess, Rewrite, RewriteKind, RewriteShape, SpillRule, Template, TemplateOperand,
 };
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
+pub use wave::{ExecComparisons, Wave, WaveOp, WaveOperand, WaveRoles, WaveTable};
 
 use super::storage::Array;
 use super::{ClassId, FeatureId, HwModeId, OpcodeId, PhysReg, ProcessorId};
@@ -30,6 +32,10 @@ pub struct Rules {
     pub narrowed_implicit_regs: &'static [Guarded<(PhysReg, PhysReg)>],
     /// The mask under which instructions run.
     pub execution_masks: &'static [Guarded<ExecutionMask>],
+    /// The lane masks of each size of wave.
+    pub wave_tables: &'static [Guarded<WaveTable>],
+    /// The comparisons that narrow exec.
+    pub exec_comparisons: &'static [Guarded<ExecComparisons>],
     /// Registers that are not allocated. All entries that apply count.
     pub reserved: &'static [Guarded<Reserved>],
     /// Limits on the number of registers.

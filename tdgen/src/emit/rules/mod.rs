@@ -1,6 +1,7 @@
 //! The tables of a description's rules. Each rule of the model is written as its twin in the runtime.
 
 mod code;
+mod wave;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -38,6 +39,8 @@ pub(super) fn emit(model: &Model, data: &mut Data) -> TokenStream {
         spills: moves.spills,
         unspillable: unspillable,
         rematerializes_across: rules.rematerializes_across,
+        wave_tables: rules.waves.tables,
+        exec_comparisons: wave::exec_comparisons(&rules.waves.exec_comparisons, data),
         rewrite_rows: rewrite_rows,
         rewrite_shapes: rewrite_shapes,
     })

@@ -9,6 +9,7 @@ mod moves;
 mod rewrites;
 mod subtarget;
 mod templates;
+mod wave;
 
 pub use allocation::{AllocationRules, Budget, Filter, Reserved};
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
@@ -16,6 +17,7 @@ pub use moves::{CopyRule, MoveRules, SpillRule};
 pub use rewrites::{MemoryAccess, Rewrite, RewriteKind, RewriteShape};
 pub use subtarget::{Architecture, ExecutionMask, Subtarget, SubtargetRules};
 pub use templates::{Template, TemplateOperand};
+pub use wave::{WaveRules, WaveTable};
 
 use self::conditions::Conditions;
 use super::{ClassId, FixedBitSet, Model, OpcodeId, RegId};
@@ -37,6 +39,8 @@ pub struct Rules {
     pub rewrites: Vec<Guarded<Rewrite>>,
     /// Registers whose implicit use does not prevent rematerialisation.
     pub rematerializes_across: Vec<RegId>,
+    /// Lane masks.
+    pub waves: WaveRules,
     /// What is odd about the description but does not stop it.
     pub warnings: Vec<Diagnostic>,
 }
@@ -51,6 +55,7 @@ impl Rules {
             moves: MoveRules::read(&mut reader)?,
             rewrites: rewrites::read(&mut reader)?,
             rematerializes_across: across.concat(),
+            waves: WaveRules::read(&mut reader)?,
             warnings: checks::disjoint_ties(&mut reader)?,
             conditions: Vec::new(),
         };
