@@ -12,6 +12,8 @@ pub mod driver;
 #[cfg(feature = "passes")]
 pub mod analysis;
 #[cfg(feature = "passes")]
+pub mod constraints;
+#[cfg(feature = "passes")]
 mod error;
 #[cfg(feature = "passes")]
 pub mod ir;

@@ -12,6 +12,7 @@ mod loops;
 pub(crate) mod numbering;
 mod pressure;
 mod print;
+mod usage;
 
 pub use depth_first::DepthFirst;
 pub use dominators::Dominators;
@@ -23,3 +24,4 @@ pub use loops::{Loop, LoopId, Loops};
 pub use numbering::{Numbering, Point};
 pub use pressure::RegisterPressure;
 pub use print::Print;
+pub use usage::RegisterUsage;

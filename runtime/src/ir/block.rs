@@ -140,6 +140,18 @@ impl Body {
         predecessors.push(&mut data[to.index()].predecessors, from);
     }
 
+    /// Says how often each edge out of a block is taken, in the order of [`Body::successors`].
+    /// If all weights are 0, nothing is known.
+    pub fn weigh_edges(&mut self, block: Block, weights: impl Iterator<Item = u64> + Clone) {
+        self.flow_changes += 1;
+        let total: u128 = weights.clone().map(u128::from).sum();
+        let edges = self.blocks.successors.get_mut(self.blocks.data[block.index()].successors);
+        for (edge, weight) in edges.iter_mut().zip(weights) {
+            let share = (u128::from(weight) << 31).checked_div(total);
+            edge.probability = share.map_or(Probability::UNKNOWN, |share| Probability(share as u32));
+        }
+    }
+
     /// Removes an edge.
     pub fn remove_edge(&mut self, from: Block, to: Block) {
         self.flow_changes += 1;

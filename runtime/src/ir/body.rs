@@ -117,6 +117,14 @@ impl Body {
         self.name = self.add_text(name);
     }
 
+    /// As [`Body::reset`], for a function that may have another subtarget.
+    pub fn reset_for(&mut self, name: &str, subtarget: &Arc<Subtarget>) {
+        if !Arc::ptr_eq(&self.subtarget, subtarget) {
+            (self.tables, self.subtarget) = (subtarget.tables(), Arc::clone(subtarget));
+        }
+        self.reset(name);
+    }
+
     /// The function's symbol.
     pub fn name(&self) -> &str {
         self.text(self.name)

@@ -24,6 +24,7 @@ mod function;
 mod inst;
 mod list;
 mod operand;
+mod settings;
 mod text;
 mod virt_reg;
 

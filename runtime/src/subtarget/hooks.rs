@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::ir::Body;
 use crate::tables::rules::Architecture;
-use crate::tables::{PhysReg, Tables, Target};
+use crate::tables::{ClassId, PhysReg, Tables, Target};
 
 /// The few questions that a target may answer in Rust. A regular machine needs none of them.
 ///
@@ -35,16 +35,26 @@ pub struct Restrictions {
     pub reserved: SmallVec<[PhysReg; 8]>,
     /// Counts that replace those of the target's `RegisterBudget` rules, by name.
     pub budgets: Vec<(Cow<'static, str>, u32)>,
+    /// Classes of which only so many registers are allocated.
+    pub class_budgets: Vec<(ClassId, u32)>,
     /// The registers to preserve, if they are not those of the target's rules.
     pub callee_saved: Option<Vec<PhysReg>>,
     /// The stack pointer, if it is not that of the target's rules.
     pub stack_pointer: Option<PhysReg>,
+    /// The function's owner writes the spill code, so each spill or reload is one generic instruction.
+    pub has_opaque_spills: bool,
 }
 
 impl Restrictions {
     /// The count that was set for a budget.
     pub fn budget(&self, name: &str) -> Option<u32> {
         self.budgets.iter().find(|budget| budget.0 == name).map(|budget| budget.1)
+    }
+
+    /// Allocates only the first `count` usable registers of a class, and none that overlaps the others.
+    pub fn limit_class(&mut self, class: ClassId, count: u32) {
+        self.class_budgets.retain(|budget| budget.0 != class);
+        self.class_budgets.push((class, count));
     }
 
     /// Sets the count of a budget, unless a lower one is set already.

@@ -13,6 +13,7 @@ pub struct Machine {
     pub(super) tables: &'static Tables,
     pub(super) hw_mode: HwModeId,
     pub(super) execution_mask: Option<&'static ExecutionMask>,
+    pub(super) has_opaque_spills: bool,
     truths: Truths,
     frame: FrameShape,
     reserved: IdSet<PhysReg>,
@@ -107,6 +108,19 @@ impl Machine {
         let is_reserved =
             |&reg: &PhysReg| tables.units(reg).iter().any(|&unit| reserved_units.contains(unit));
 
+        for &(class, count) in &restrictions.class_budgets {
+            let ruled = truths.applying(rules.allocation_orders).find(|order| order.0 == class);
+            let order = ruled.map_or(tables.members(class), |order| order.1).iter().copied();
+            let kept: Vec<_> = order
+                .filter(|reg| !is_reserved(reg) && !excluded.contains(*reg))
+                .take(count as usize)
+                .collect();
+            let mut barred: IdSet<UnitId> = units_of(tables.members(class)).into_iter().collect();
+            barred.subtract(&units_of(&kept).into_iter().collect());
+            excluded
+                .extend(all_regs().filter(|&reg| tables.units(reg).iter().any(|&it| barred.contains(it))));
+        }
+
         let by_rule = || truths.applying(rules.callee_saved).next().map_or(Vec::new(), |regs| regs.to_vec());
         let callee_saved = restrictions.callee_saved.clone().unwrap_or_else(by_rule);
         let shape = truths.applying(rules.stack_shapes).next();
@@ -115,6 +129,7 @@ impl Machine {
             tables,
             hw_mode: subtarget.hw_mode,
             execution_mask: subtarget.execution_mask,
+            has_opaque_spills: restrictions.has_opaque_spills,
             frame: answers.frame,
             reserved: all_regs().filter(is_reserved).collect(),
             reserved_units,

@@ -24,6 +24,7 @@ pub use hooks::{AnyTarget, Hooks, Restrictions};
 pub use machine::{ClassInfo, Machine};
 pub use parts::{ClassParts, Part};
 pub use rewrite::RewritePlan;
+pub(crate) use spill::OPAQUE_INST;
 pub use spill::{SlotPart, SpillPlan};
 
 use self::conditions::Truths;

@@ -6,7 +6,10 @@ use super::Machine;
 use super::template::Fillings;
 use crate::ir::{Body, Inst, InstMarks, InstNotes, Operand, OperandFlags, SlotKind, StackObject, StackSlot};
 use crate::tables::rules::{SpillRule, Template, TemplateOperand};
-use crate::tables::{ClassId, SubRegId};
+use crate::tables::{ClassId, OpcodeId, SubRegId};
+
+/// The generic instruction that stands for code which the function's owner writes.
+pub(crate) const OPAQUE_INST: &str = "PATCHABLE_OP";
 
 /// How the values of a class are spilled.
 pub struct SpillPlan {
@@ -18,6 +21,9 @@ pub struct SpillPlan {
     pub takes_offset: bool,
     /// One part, with the index `NONE`, unless the class is a tuple without a rule.
     parts: Vec<(SubRegId, PartPlan)>,
+    /// In place of any parts: an instruction of the register, the slot and the number of bytes.
+    opaque: Option<(OpcodeId, ClassId)>,
+    stack_id: &'static str,
 }
 
 struct PartPlan {
@@ -46,25 +52,26 @@ impl SpillPlan {
     /// Adds a slot for one value to the function's frame.
     #[inline]
     pub fn new_slot(&self, body: &mut Body) -> StackSlot {
-        let rule = self.parts[0].1.rule;
-        if let Some(key) = rule.sets_attribute {
+        let rule = self.parts.first().map(|part| part.1.rule);
+        if let Some(key) = rule.and_then(|rule| rule.sets_attribute) {
             body.set_attribute(key, "true");
         }
         body.frame.add(StackObject {
-            stack_id: Cow::Borrowed(rule.stack_id),
-            address_space: rule.address_space,
+            stack_id: Cow::Borrowed(self.stack_id),
+            address_space: rule.map_or(0, |rule| rule.address_space),
             ..StackObject::new(SlotKind::Spill, self.bytes.into(), self.alignment)
         })
     }
 
     /// The class whose registers the code takes, unless it goes part by part.
     pub fn operand_class(&self) -> Option<ClassId> {
-        self.parts.first().filter(|part| part.0.is_none()).map(|part| part.1.rule.class)
+        let ruled = self.parts.first().filter(|part| part.0.is_none()).map(|part| part.1.rule.class);
+        ruled.or(self.opaque.map(|opaque| opaque.1))
     }
 
     /// The kind of storage that the slots have.
     pub fn stack_id(&self) -> &'static str {
-        self.parts[0].1.rule.stack_id
+        self.stack_id
     }
 }
 
@@ -103,6 +110,21 @@ impl Machine {
         place: SlotPart,
         code: &mut Vec<Inst>,
     ) {
+        if let Some((opcode, _)) = plan.opaque {
+            let value = value.untied().with(OperandFlags::IMPLICIT);
+            let inst = body
+                .new_raw_inst(opcode, &[value, Operand::slot(place.slot), Operand::imm(plan.bytes.into())]);
+            body.add_marks(
+                inst,
+                if value.is_def() { InstMarks::LOADS_SPILL } else { InstMarks::STORES_SPILL },
+            );
+            if u64::from(plan.bytes) != body.frame[place.slot].size {
+                let mut notes = InstNotes::default();
+                notes.slot_part = Some((0, plan.bytes as u16));
+                body.set_notes(inst, notes);
+            }
+            code.push(inst);
+        }
         for (position, &(index, ref part)) in plan.parts.iter().enumerate() {
             let piece = if index.is_none() { value } else { self.piece(value, index, position == 0) };
             let (template, mark) = match value.is_def() {
@@ -156,10 +178,13 @@ impl Machine {
             return None;
         }
         let size = tables.class_size(class, self.hw_mode);
-        let mut parts = match self.spill_rule(class) {
-            Some(rule) => vec![(SubRegId::NONE, PartPlan { rule, offset: 0, bytes: size.spill_bytes })],
-            None => self.plan_parts(class)?,
+        let parts = match self.spill_rule(class) {
+            Some(rule) => Some(vec![(SubRegId::NONE, PartPlan { rule, offset: 0, bytes: size.spill_bytes })]),
+            None => self.plan_parts(class),
         };
+        let stack_id = parts.as_ref().map_or("default", |parts| parts[0].1.rule.stack_id);
+        let opaque = tables.find_opcode(OPAQUE_INST).filter(|_| self.has_opaque_spills).zip(Some(class));
+        let mut parts = if opaque.is_some() { Vec::new() } else { parts? };
         let mut end = 0;
         for (index, part) in &mut parts {
             // Parts lie in the slot as they do in the register, so that any of them can be reloaded alone.
@@ -172,8 +197,10 @@ impl Machine {
         Some(SpillPlan {
             bytes: size.spill_bytes.max(end),
             alignment: size.spill_align_bytes.clamp(1, self.stack_alignment()),
-            takes_offset: parts.iter().all(|(_, part)| takes_offset(part.rule)),
+            takes_offset: opaque.is_none() && parts.iter().all(|(_, part)| takes_offset(part.rule)),
             parts,
+            opaque,
+            stack_id,
         })
     }
 
