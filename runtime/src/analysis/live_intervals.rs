@@ -149,15 +149,33 @@ impl LiveIntervals {
         index: u32,
         flags: AccessFlags,
     ) {
-        let (lanes, is_exact) = match operand.sub_reg() {
-            part if part.is_none() => (self.whole(reg), true),
-            part => machine.parts(body.class(reg)).enclosing(body.tables().lanes(part)),
-        };
-        let mut access = Access { index, flags, reads: LaneMask::NONE, writes: LaneMask::NONE };
+        let Some(mut access) = Access::of(body, machine, operand, index, self.whole(reg)) else { return };
+        access.flags |= flags;
         if operand.is_def() {
-            access.writes = lanes;
             let writer = &mut self.writers[reg.index()];
             *writer = if *writer == NO_WRITER && !operand.reads() { index } else { SEVERAL_WRITERS };
+        }
+        self.values.note(reg.index(), access);
+    }
+}
+
+impl Access {
+    /// What an operand does to its virtual register, which has the lanes `whole`.
+    #[inline(always)]
+    pub(crate) fn of(
+        body: &Body,
+        machine: &Machine,
+        operand: Operand,
+        index: u32,
+        whole: LaneMask,
+    ) -> Option<Self> {
+        let (lanes, is_exact) = match operand.sub_reg() {
+            part if part.is_none() => (whole, true),
+            part => machine.parts(body.class(operand.virt()?)).enclosing(body.tables().lanes(part)),
+        };
+        let mut access = Self { index, ..Self::default() };
+        if operand.is_def() {
+            access.writes = lanes;
             access.flags.set(AccessFlags::EARLY_CLOBBER, operand.is_early_clobber());
             if operand.sub_reg().is_none() || operand.is_undef() {
                 access.flags |= AccessFlags::DISCARDS;
@@ -168,9 +186,9 @@ impl LiveIntervals {
         } else if operand.reads() {
             access.reads = lanes;
         } else {
-            return;
+            return None;
         }
-        self.values.note(reg.index(), access);
+        Some(access)
     }
 }
 

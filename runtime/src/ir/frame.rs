@@ -62,6 +62,8 @@ pub struct Frame {
     pub has_dynamic_stack: bool,
     /// Something needs the frame's address: a builtin that returns it, a stack map, an unwinder.
     pub needs_frame_address: bool,
+    /// It calls a function such as `setjmp`, which can return again from any later point.
+    pub returns_twice: bool,
     objects: Vec<StackObject>,
 }
 

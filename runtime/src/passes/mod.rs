@@ -1,5 +1,6 @@
 //! The passes. Each also runs alone, through [`Pass::run`].
 
+mod coalescer;
 mod debug_values;
 mod exec;
 mod fast;
@@ -7,13 +8,16 @@ mod operand_solver;
 mod phi_elimination;
 pub(crate) mod remat;
 mod selection;
+mod slot_coloring;
 mod two_address;
 
+pub use coalescer::Coalescer;
 pub use exec::{LowerControlFlow, OptimizeExecMasking, OptimizeExecMaskingPreRa};
 pub use fast::FastAllocator;
 pub use phi_elimination::PhiElimination;
 pub use remat::{is_rematerializable, is_trivially_rematerializable};
 pub use selection::Selection;
+pub use slot_coloring::SlotColoring;
 pub use two_address::TwoAddress;
 
 use crate::analysis::Print;
@@ -34,6 +38,8 @@ pub(crate) const REGISTRY: &[(&str, Create)] = &[
     ("si-lower-control-flow", LowerControlFlow::create),
     ("si-optimize-exec-masking-pre-ra", |_| Ok(Box::new(OptimizeExecMaskingPreRa::new()))),
     ("si-optimize-exec-masking", |_| Ok(Box::new(OptimizeExecMasking::new()))),
+    ("register-coalescer", |_| Ok(Box::new(Coalescer::default()))),
+    ("stack-slot-coloring", |_| Ok(Box::new(SlotColoring::default()))),
     ("regallocfast", |parameters| {
         let keeps_virt_regs = parameters.flag("no-clear-vregs");
         Ok(Box::new(FastAllocator::new(Selection { filter: parameters.filter()?, keeps_virt_regs })))

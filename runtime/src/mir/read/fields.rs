@@ -76,6 +76,7 @@ impl<'a> Reader<'a> {
         self.read_registers(fields.get("registers"))?;
         self.read_arguments(fields.get("liveins"))?;
         let states_calls = self.read_frame(fields)?;
+        self.body.frame.returns_twice = fields.flag("exposesReturnsTwice")? == Some(true);
         for entry in fields.get("machineFunctionInfo").entries() {
             let entry = entry?;
             self.read_function_info(entry.key, entry.value, 0)?;

@@ -70,6 +70,9 @@ pub(super) fn document(body: &Body, out: &mut String) {
     writer.out.key("name");
     writer.out.scalar(body.name());
     writer.out.push_str("\ntracksRegLiveness: true\n");
+    if body.frame.returns_twice {
+        writer.out.push_str("exposesReturnsTwice: true\n");
+    }
     for (key, property) in PROPERTIES {
         writer.fill(&Hole::Property(key, property), true);
     }
