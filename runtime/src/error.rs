@@ -15,6 +15,8 @@ struct Details {
     place: Place,
     function: String,
     opcode: Option<&'static str>,
+    /// The pass whose output has the fault, if a check found it there.
+    culprit: Option<&'static str>,
     tables: &'static Tables,
 }
 
@@ -64,13 +66,30 @@ impl Error {
         let (place, tables) = (place.into(), body.tables());
         let opcode =
             if let Place::Inst(inst) = place { Some(tables.opcode_name(body.opcode(inst))) } else { None };
-        Self(Box::new(Details { kind, place, function: body.name().to_owned(), opcode, tables }))
+        Self(Box::new(Details {
+            kind,
+            place,
+            function: body.name().to_owned(),
+            opcode,
+            culprit: None,
+            tables,
+        }))
     }
 
     /// An [`ErrorKind::Invalid`].
     #[cold]
     pub fn invalid(body: &Body, place: impl Into<Place>, reason: impl Into<String>) -> Self {
         Self::new(body, place, ErrorKind::Invalid(reason.into()))
+    }
+
+    pub(crate) fn after(mut self, pass: Option<&'static str>) -> Self {
+        self.0.culprit = pass;
+        self
+    }
+
+    /// The pass in whose output the verifier or the checker found the fault.
+    pub fn culprit(&self) -> Option<&'static str> {
+        self.0.culprit
     }
 
     /// What went wrong.
@@ -86,7 +105,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, place, function, opcode, tables } = &*self.0;
+        let Details { kind, place, function, opcode, culprit, tables } = &*self.0;
+        if let Some(pass) = culprit {
+            write!(formatter, "after {pass}, ")?;
+        }
         write!(formatter, "in function `{function}`")?;
         match (place, opcode) {
             (Place::Block(block), _) => write!(formatter, ", at {block:?}: ")?,

@@ -27,6 +27,8 @@ pub mod pipeline;
 pub mod subtarget;
 #[cfg(feature = "passes")]
 mod suggest;
+#[cfg(feature = "passes")]
+pub mod verify;
 
 #[cfg(feature = "passes")]
 pub use {

@@ -33,6 +33,9 @@ pub(super) struct Options {
     /// The allocators of the standard pipeline, such as 'regallocfast<filter=sgpr>,greedy<filter=vgpr>'
     #[arg(long, value_name = "LIST", conflicts_with = "passes")]
     pub regalloc_npm: Option<String>,
+    /// Check the input and each pass's output, and prove that allocation keeps every value
+    #[arg(long)]
+    pub verify: bool,
     /// Print what the passes counted
     #[arg(long)]
     pub stats: bool,

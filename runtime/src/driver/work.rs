@@ -86,6 +86,7 @@ impl Job {
     fn worker(&self, options: &Options) -> Result<Worker, Failure> {
         let pipeline = Pipeline::parse(&self.passes, self.tables).map_err(Failure::usage)?;
         let pipeline = if options.time_passes.is_some() { pipeline.timed() } else { pipeline };
+        let pipeline = if options.verify { pipeline.verified() } else { pipeline };
         Ok(Worker {
             pipeline,
             spare: None,

@@ -35,6 +35,10 @@ impl Pass for PhiElimination {
         Contract { sets: Properties::NO_PHIS, clears: Properties::SSA, ..Contract::default() }
     }
 
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         if !body.may_contain(OpcodeId::PHI) {
             return Ok(());

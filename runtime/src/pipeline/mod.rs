@@ -7,6 +7,7 @@ mod analyses;
 mod context;
 mod decisions;
 mod standard;
+mod supervisor;
 mod text;
 
 use std::time::{Duration, Instant};
@@ -17,6 +18,7 @@ pub use decisions::{Addition, AdditionKind, Decisions, SplitReason, Stay};
 pub use standard::OptLevel;
 pub use text::{Parameters, PipelineError};
 
+use self::supervisor::Supervisor;
 use crate::ir::{Body, Properties};
 use crate::{Error, ErrorKind, Place};
 
@@ -28,6 +30,12 @@ pub trait Pass: Send {
     /// What the pass requires of a function, and what it does to its properties.
     fn contract(&self) -> Contract {
         Contract::default()
+    }
+
+    /// Whether the pass only changes where values are kept, so that the
+    /// [`Checker`](crate::verify::Checker) can prove its work right.
+    fn keeps_values(&self) -> bool {
+        false
     }
 
     /// Does the work. Call [`Pass::run`] instead, which also keeps the contract.
@@ -63,6 +71,7 @@ pub struct Pipeline {
     passes: Vec<(Box<dyn Pass>, Duration)>,
     context: Context,
     is_timed: bool,
+    supervisor: Option<Box<Supervisor>>,
 }
 
 impl Pipeline {
@@ -85,22 +94,44 @@ impl Pipeline {
         self
     }
 
+    /// Makes the pipeline [verify](crate::verify) its input and each pass's output, and check that
+    /// each pass that [keeps values](Pass::keeps_values) does.
+    #[must_use]
+    pub fn verified(mut self) -> Self {
+        self.supervisor = Some(Box::default());
+        self
+    }
+
     /// Runs the passes on a function, up to the first that fails.
     pub fn run(&mut self, body: &mut Body) -> Result<(), Error> {
         let mut start = self.is_timed.then(Instant::now);
-        for (pass, time) in &mut self.passes {
-            pass.run(body, &mut self.context)?;
+        let mut lap = |time: &mut Duration| {
             if let Some(start) = &mut start {
                 let now = Instant::now();
                 *time += now - std::mem::replace(start, now);
             }
+        };
+        let mut done = None;
+        for (pass, time) in &mut self.passes {
+            if let Some(supervisor) = &mut self.supervisor {
+                supervisor.inspect(body, done.replace(pass.name()), Some(&**pass))?;
+                lap(&mut supervisor.time);
+            }
+            pass.run(body, &mut self.context)?;
+            lap(time);
+        }
+        if let Some(supervisor) = &mut self.supervisor {
+            supervisor.inspect(body, done, None)?;
+            lap(&mut supervisor.time);
         }
         Ok(())
     }
 
-    /// Each pass's name, and its time so far with the analyses that it was first to ask for.
+    /// Each pass's name, and its time so far with the analyses that it was first to ask for. The checks
+    /// of a [verified](Pipeline::verified) pipeline count as `verify`.
     pub fn times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
-        self.passes.iter().map(|(pass, time)| (pass.name(), *time))
+        let checks = self.supervisor.iter().map(|supervisor| ("verify", supervisor.time));
+        self.passes.iter().map(|(pass, time)| (pass.name(), *time)).chain(checks)
     }
 
     /// The statistics and the text that the passes have produced.

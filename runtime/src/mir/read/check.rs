@@ -1,10 +1,13 @@
 //! What passes take for granted, checked once the whole function is read.
 
+use smallvec::SmallVec;
+
 use super::Reader;
-use crate::ir::{Block, Inst, Operand, OperandFlags, Properties};
+use crate::ir::{Block, Inst, Operand, Properties};
 use crate::mir::cursor::Cursor;
 use crate::mir::error::{Fault, Parsed};
-use crate::tables::{InstFlags, OpcodeId, OperandKind, SubRegId, VirtReg};
+use crate::tables::{InstFlags, OpcodeId, SubRegId, VirtReg};
+use crate::verify::shapes::{self, Checked};
 
 /// What the code shows, whatever the fields say.
 pub(super) struct Findings {
@@ -19,8 +22,6 @@ struct Scan {
     follows: Vec<Option<Block>>,
     precedes: Vec<Option<Block>>,
 }
-
-type Checked = Result<(), String>;
 
 impl Reader<'_> {
     pub(super) fn check(&mut self) -> Parsed<Findings> {
@@ -69,6 +70,7 @@ impl Reader<'_> {
     fn check_inst(&mut self, inst: Inst, block: Block, may_be_phi: bool, scan: &mut Scan) -> Checked {
         self.check_regs(inst, true, scan)?;
         let (opcode, flags) = (self.body.opcode(inst), self.body.inst_flags(inst));
+        shapes::check(self.tables, opcode, self.body.operands(inst))?;
         if opcode == OpcodeId::PHI {
             scan.findings.properties -= Properties::NO_PHIS;
             return if may_be_phi {
@@ -78,7 +80,7 @@ impl Reader<'_> {
             };
         }
         if opcode.index() < OpcodeId::GENERIC_COUNT {
-            return self.check_generic(inst, opcode);
+            return self.require_indexed_parts(inst, opcode);
         }
         scan.findings.has_calls |= flags & (InstFlags::CALL | InstFlags::RETURN) == InstFlags::CALL;
         let operands = self.body.operands(inst);
@@ -91,7 +93,7 @@ impl Reader<'_> {
                 ));
             }
         }
-        self.check_described(opcode, flags, operands)
+        Ok(())
     }
 
     #[inline]
@@ -157,151 +159,18 @@ impl Reader<'_> {
         Err(format!("{owner} has no part `{}`", tables.sub_reg_name(named)))
     }
 
-    #[inline]
-    fn check_described(&self, opcode: OpcodeId, flags: InstFlags, operands: &[Operand]) -> Checked {
-        let (described, name) = (self.tables.operands(opcode), || self.tables.opcode_name(opcode));
-        let is_variadic = flags.contains(InstFlags::VARIADIC);
-        let (listed, extra) = operands.split_at(described.len().min(operands.len()));
-        let is_explicit = |operand: &&Operand| !operand.is_implicit() && operand.as_reg_mask().is_none();
-        if listed.len() < described.len()
-            || listed.iter().any(|operand| operand.is_implicit())
-            || !is_variadic && extra.iter().any(|operand| is_explicit(&operand))
-        {
-            let (count, found) = (described.len(), operands.iter().filter(is_explicit).count());
-            let least = if is_variadic { "at least " } else { "" };
-            return Err(format!(
-                "{} takes {least}{count} operands, results included, before its implicit ones; this has {found}",
-                name()
-            ));
-        }
-        // A patch point lists a result that it need not have.
-        let def_count = self.tables.inst(opcode).num_defs();
-        if is_variadic
-            && flags.contains(InstFlags::CALL)
-            && listed.first().is_some_and(|first| !first.is_def())
-        {
-            return Ok(());
-        }
-        for (index, (operand, description)) in listed.iter().zip(described).enumerate() {
-            let wanted = if index < def_count {
-                if operand.is_def() || description.is_optional_def() {
-                    continue;
-                } else {
-                    "a register that is defined"
-                }
-            } else if operand.is_def() && !description.is_optional_def() && !is_variadic {
-                "a source, not a result"
-            } else if description.kind() == OperandKind::Immediate && operand.is_reg() {
-                "an immediate, not a register"
-            } else if description.kind() == OperandKind::Register && operand.as_imm().is_some() {
-                "a register, not an immediate"
-            } else {
-                continue;
-            };
-            return Err(format!("operand {index} of {} has to be {wanted}", name()));
-        }
-        Ok(())
-    }
-
     fn check_phi(&self, inst: Inst, block: Block, scan: &Scan) -> Checked {
-        let misshapen =
-            || Err("a PHI is written `%0 = PHI %1, %bb.1, %2, %bb.2`, with virtual registers".into());
-        let [result, inputs @ ..] = self.body.operands(inst) else { return misshapen() };
-        let (pairs, []) = inputs.as_chunks::<2>() else { return misshapen() };
-        if result.virt().is_none() || !is_result(*result) || result.sub_reg().is_some() {
-            return misshapen();
-        }
-        for &[value, from] in pairs {
-            let Some(from) = from.as_block().filter(|_| value.virt().is_some() && is_source(value)) else {
-                return misshapen();
-            };
-            if scan.precedes[from.index()] != Some(block) {
-                return Err(format!(
-                    "bb.{} is not a predecessor of this block",
-                    self.blocks.spelling(from.index())
-                ));
+        let mut sources = self.body.operands(inst).iter().filter_map(|operand| operand.as_block());
+        match sources.find(|from| scan.precedes[from.index()] != Some(block)) {
+            Some(from) => {
+                Err(format!("bb.{} is not a predecessor of this block", self.blocks.spelling(from.index())))
             }
+            None => Ok(()),
         }
-        Ok(())
     }
 
-    fn check_generic(&mut self, inst: Inst, opcode: OpcodeId) -> Checked {
-        let all = self.body.operands(inst);
-        let (operands, implicit) =
-            all.split_at(all.iter().position(|operand| operand.is_implicit()).unwrap_or(all.len()));
-        let is_index = |operand: Operand| operand.as_sub_reg_index().is_some();
-        let (is_right, shape) = match (opcode, operands) {
-            (OpcodeId::COPY, _) => {
-                (matches!(*operands, [to, from] if is_result(to) && is_source(from)), "%0 = COPY %1")
-            }
-            (OpcodeId::IMPLICIT_DEF | OpcodeId::INIT_UNDEF, _) => {
-                (matches!(*operands, [to] if is_result(to)), "%0 = IMPLICIT_DEF")
-            }
-            (OpcodeId::EXTRACT_SUBREG, _) => (
-                matches!(*operands, [to, from, index] if is_result(to) && is_source(from) && is_index(index)),
-                "%0 = EXTRACT_SUBREG %1, %subreg.INDEX",
-            ),
-            (OpcodeId::INSERT_SUBREG, _) => (
-                matches!(*operands, [to, whole, part, index]
-                    if is_result(to) && is_source(whole) && is_source(part) && is_index(index)),
-                "%0 = INSERT_SUBREG %1, %2, %subreg.INDEX",
-            ),
-            (OpcodeId::SUBREG_TO_REG, _) => (
-                matches!(*operands, [to, rest, part, index]
-                    if is_result(to) && rest.as_imm().is_some() && is_source(part) && is_index(index)),
-                "%0 = SUBREG_TO_REG 0, %1, %subreg.INDEX",
-            ),
-            (OpcodeId::REG_SEQUENCE, _) => (
-                matches!(operands, [to, parts @ ..] if is_result(*to) && to.virt().is_some() && !parts.is_empty()
-                    && parts.chunks(2).all(|pair| matches!(*pair, [part, index] if is_source(part) && is_index(index))))
-                    && implicit.is_empty(),
-                "%0 = REG_SEQUENCE %1, %subreg.INDEX, %2, %subreg.INDEX",
-            ),
-            (OpcodeId::COPY_TO_REGCLASS, _) => {
-                return Err("COPY_TO_REGCLASS exists only during instruction selection; write COPY".into());
-            }
-            _ if self.body.is_debug(inst) => return check_debug(opcode, all),
-            _ => return Ok(()),
-        };
-        if !is_right || !implicit.iter().all(|operand| operand.is_implicit()) {
-            return Err(format!("this instruction is written like `{shape}`"));
-        }
-        let whole = operands[usize::from(opcode == OpcodeId::EXTRACT_SUBREG)];
-        for position in 2..operands.len() {
-            if let Some(index) = self.body.operands(inst)[position].as_sub_reg_index() {
-                self.require_part(whole, index)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_result(operand: Operand) -> bool {
-    operand.is_reg() && operand.is_def() && !operand.is_implicit()
-}
-
-fn is_source(operand: Operand) -> bool {
-    operand.is_use() && !operand.is_implicit()
-}
-
-fn check_debug(opcode: OpcodeId, operands: &[Operand]) -> Checked {
-    let (is_right, shape) = match opcode {
-        OpcodeId::DBG_VALUE => (operands.len() == 4, "DBG_VALUE %0, $noreg, !1, !DIExpression()"),
-        OpcodeId::DBG_VALUE_LIST => (operands.len() >= 2, "DBG_VALUE_LIST !1, !DIExpression(), %0"),
-        OpcodeId::DBG_INSTR_REF => {
-            (operands.len() >= 2, "DBG_INSTR_REF !1, !DIExpression(), dbg-instr-ref(1, 0)")
-        }
-        OpcodeId::DBG_PHI => {
-            (operands.get(1).is_some_and(|number| number.as_imm().is_some()), "DBG_PHI %0, 1")
-        }
-        _ => (operands.len() == 1, "DBG_LABEL !1"),
-    };
-    let affects_code = |operand: &Operand| {
-        operand.has(OperandFlags::DEF) || operand.is_tied() || operand.as_reg_mask().is_some()
-    };
-    if is_right && !operands.iter().any(affects_code) {
-        Ok(())
-    } else {
-        Err(format!("this instruction is written like `{shape}`"))
+    fn require_indexed_parts(&mut self, inst: Inst, opcode: OpcodeId) -> Checked {
+        let parts: SmallVec<[_; 4]> = shapes::indexed_registers(opcode, self.body.operands(inst)).collect();
+        parts.into_iter().try_for_each(|(whole, index)| self.require_part(whole, index))
     }
 }

@@ -96,6 +96,10 @@ impl Pass for Coalescer {
         Contract { requires: Properties::NO_PHIS, sets: Properties::empty(), clears: Properties::SSA }
     }
 
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         if !body.may_contain(OpcodeId::COPY) && !body.may_contain(OpcodeId::SUBREG_TO_REG) {
             return Ok(());

@@ -98,6 +98,10 @@ impl Pass for FastAllocator {
         self.selection.contract()
     }
 
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         self.selection.check(body)?;
         let (tables, machine) = (body.tables(), Machine::of(body));

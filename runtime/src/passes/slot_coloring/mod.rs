@@ -62,6 +62,10 @@ impl Pass for SlotColoring {
         "stack-slot-coloring"
     }
 
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         let spill_slots = body.frame.objects().filter(|(_, object)| object.kind == SlotKind::Spill);
         // After a second return, a slot is read that the flow of control takes for dead.

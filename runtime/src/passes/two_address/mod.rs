@@ -45,6 +45,10 @@ impl Pass for TwoAddress {
         Contract { requires: Properties::NO_PHIS, clears: Properties::SSA, ..Contract::default() }
     }
 
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         let needs_work = |body: &Body, inst| {
             body.marks(inst).contains(InstMarks::HAS_TIES)

@@ -1,0 +1,211 @@
+//! Proves that bits of the new function equal bits of the old one.
+//!
+//! Results are equal if they come from corresponding instructions. Where either side is a merge, the
+//! later merge is taken apart, and the claim is proved for each of its predecessors. A claim that
+//! comes up again, round a loop, is assumed: that is induction on the length of the path.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Setting;
+use super::contents::{ALL_BITS, Contents, Origin, Piece};
+use super::forms::{Link, Links, Pair};
+use super::roles::is_repeatable;
+use super::storage::At;
+use super::trace::Trace;
+use crate::ir::{Body, Inst};
+use crate::verify::graph::{Node, ROOT};
+
+/// That `bits` bits of two origins, each from its offset, are equal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Claim {
+    pub wanted: (Origin, u32),
+    pub found: (Origin, u32),
+    pub bits: u32,
+    /// What is found was made after what is wanted, so the claim holds only if that is undefined.
+    pub is_too_new: bool,
+}
+
+/// A claim that does not hold, and the node that the search last went back to.
+pub(super) struct Refutation(pub Claim, pub Option<Node>);
+
+#[derive(Default)]
+pub(super) struct Prover {
+    pub old: Trace,
+    pub new: Trace,
+    pending: Vec<(Claim, Option<Node>)>,
+    assumed: FxHashSet<Claim>,
+    /// What the attempt at hand has added to `assumed`.
+    fresh: Vec<Claim>,
+    /// By instruction, whether it has its old form and place.
+    pub is_unchanged: Vec<bool>,
+    links: FxHashMap<(Inst, Inst), Option<Links>>,
+}
+
+type Stretch = SmallVec<[Piece; 4]>;
+
+fn clipped(trace: &Trace, contents: Contents, from: u32, bits: u32) -> Stretch {
+    trace.storage.pieces.get(contents).iter().filter_map(|piece| piece.clip(from, bits, 0)).collect()
+}
+
+impl Prover {
+    pub fn reset(&mut self, inst_count: usize) {
+        self.assumed.clear();
+        self.links.clear();
+        self.is_unchanged.clear();
+        self.is_unchanged.resize(inst_count, false);
+    }
+
+    /// Proves that a new instruction reads through a link what the old one read.
+    pub fn prove(
+        &mut self,
+        setting: &Setting<'_>,
+        old: Inst,
+        new: Inst,
+        link: Link,
+    ) -> Result<(), Refutation> {
+        self.pending.clear();
+        self.fresh.clear();
+        self.claim_link(setting, old, new, link, None);
+        while let Some((claim, node)) = self.pending.pop() {
+            if !self.step(setting, claim, node) {
+                self.fresh.iter().for_each(|claim| _ = self.assumed.remove(claim));
+                return Err(Refutation(claim, node));
+            }
+        }
+        Ok(())
+    }
+
+    fn claim_link(&mut self, setting: &Setting<'_>, old: Inst, new: Inst, link: Link, node: Option<Node>) {
+        let range = setting.machine.tables().sub_reg_range(link.part, setting.machine.hw_mode());
+        let start = range.filter(|_| link.part.is_some()).map_or(0, |range| range.0);
+        let wanted = clipped(&self.old, self.old.read(old, link.old), 0, link.bits);
+        let found = clipped(&self.new, self.new.read(new, link.new), start, ALL_BITS);
+        self.claim_pieces(&wanted, &found, false, node);
+    }
+
+    fn claim_pieces(&mut self, wanted: &[Piece], found: &[Piece], is_too_new: bool, node: Option<Node>) {
+        for want in wanted.iter().filter(|want| !matches!(want.origin, Origin::Clobber(_))) {
+            let mut claim = |start, bits, found| {
+                let wanted = (want.origin, want.offset + start);
+                self.pending.push((Claim { wanted, found, bits, is_too_new }, node));
+            };
+            let mut covered = 0;
+            for piece in found.iter().filter_map(|piece| piece.clip(want.start, want.bits, 0)) {
+                if covered < piece.start {
+                    claim(covered, piece.start - covered, (Origin::Undefined, 0));
+                }
+                claim(piece.start, piece.bits, (piece.origin, piece.offset));
+                covered = piece.start + piece.bits;
+            }
+            if covered < want.bits {
+                claim(covered, want.bits - covered, (Origin::Undefined, 0));
+            }
+        }
+    }
+
+    /// Says whether a claim may hold, and adds those that it rests on.
+    fn step(&mut self, setting: &Setting<'_>, mut claim: Claim, node: Option<Node>) -> bool {
+        let old_merge = merge_node(&self.old, claim.wanted.0);
+        let new_merge = merge_node(&self.new, claim.found.0).filter(|_| !claim.is_too_new);
+        let Some(join) = old_merge.max(new_merge) else { return self.compare(setting, claim, node) };
+        if new_merge.is_none() && birth(setting, setting.after, &self.new, claim.found.0) >= join {
+            claim.is_too_new = true;
+        } else if old_merge.is_none() && birth(setting, setting.before, &self.old, claim.wanted.0) >= join {
+            return false;
+        }
+        if !self.assume(claim) {
+            return true;
+        }
+        for (index, &from) in setting.graph.node(join).predecessors.iter().enumerate() {
+            let on_edge = |trace: &mut Trace, (origin, offset), merge| {
+                let contents = match origin {
+                    Origin::Merge(_, cell) if merge == Some(join) => {
+                        trace.storage.get(setting, At::EndOf(from), cell)
+                    }
+                    Origin::Phi(phi) if merge == Some(join) => trace.read(phi, index),
+                    _ => return Stretch::from_slice(&[Piece { start: 0, bits: claim.bits, origin, offset }]),
+                };
+                clipped(trace, contents, offset, claim.bits)
+            };
+            let wanted = on_edge(&mut self.old, claim.wanted, old_merge);
+            let found = on_edge(&mut self.new, claim.found, new_merge);
+            self.claim_pieces(&wanted, &found, claim.is_too_new, Some(from));
+        }
+        true
+    }
+
+    /// Says whether the claim is new.
+    fn assume(&mut self, claim: Claim) -> bool {
+        let is_new = self.assumed.insert(claim);
+        self.fresh.extend(is_new.then_some(claim));
+        is_new
+    }
+
+    fn compare(&mut self, setting: &Setting<'_>, claim: Claim, node: Option<Node>) -> bool {
+        let (old, from, new, to) = match (claim.wanted.0, claim.found.0) {
+            (Origin::Extension, Origin::Extension) => return true,
+            _ if claim.is_too_new || claim.wanted.1 != claim.found.1 => return false,
+            (Origin::Result(old, from), Origin::Result(new, to)) => (old, from as usize, new, to as usize),
+            (wanted, found) => return wanted == found,
+        };
+        if old == new && self.is_unchanged[new.index()] && from == to {
+            return true;
+        }
+        let pair = Pair { setting, old, new };
+        let find = || pair.unchanged().or_else(|| pair.rewritten().into_iter().next());
+        let Some(links) = self.links.entry((old, new)).or_insert_with(find).clone() else { return false };
+        if !links
+            .iter()
+            .any(|link| (link.old, link.new) == (from, to) && claim.wanted.1 + claim.bits <= link.bits)
+        {
+            return false;
+        }
+        if old == new && self.old.node(old) == self.new.node(new) {
+            return true;
+        }
+        // The instruction has been repeated, which gives the same if its operands hold the same.
+        if !is_repeatable(setting.before, old) {
+            return false;
+        }
+        if self.assume(claim) {
+            for link in links.into_iter().filter(|link| !is_ambient(setting, setting.before, old, link.old)) {
+                self.claim_link(setting, old, new, link, node);
+            }
+        }
+        true
+    }
+}
+
+fn merge_node(trace: &Trace, origin: Origin) -> Option<Node> {
+    match origin {
+        Origin::Merge(node, _) => Some(node),
+        Origin::Phi(phi) => trace.node(phi),
+        _ => None,
+    }
+}
+
+/// The node that makes a value. One that is the same whenever it is made counts as there from the start.
+fn birth(setting: &Setting<'_>, body: &Body, trace: &Trace, origin: Origin) -> Node {
+    let is_fixed = |inst, index| {
+        let mut pieces = trace.storage.pieces.get(trace.read(inst, index)).iter();
+        is_ambient(setting, body, inst, index)
+            || pieces.all(|piece| matches!(piece.origin, Origin::Constant(_)))
+    };
+    match origin {
+        Origin::Result(inst, _)
+            if !is_repeatable(body, inst) || !(0..body.operands(inst).len()).all(|it| is_fixed(inst, it)) =>
+        {
+            trace.node(inst).unwrap_or(ROOT)
+        }
+        Origin::Arrival(node, _) => node,
+        _ => ROOT,
+    }
+}
+
+/// Whether an operand is a register on which, by the target's rules, a repeated instruction does not depend.
+fn is_ambient(setting: &Setting<'_>, body: &Body, inst: Inst, index: usize) -> bool {
+    let tables = setting.machine.tables();
+    let ignored = tables.rules().rematerializes_across;
+    body.operands(inst)[index].phys().is_some_and(|reg| ignored.iter().any(|&it| tables.overlaps(it, reg)))
+}
