@@ -1,5 +1,6 @@
 //! The tests that cross crates, in one binary because linking is slow.
 
+mod constraints;
 mod generated;
 mod riscv_assembly;
 mod riscv_rules;

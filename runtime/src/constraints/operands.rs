@@ -245,7 +245,8 @@ impl Lowering {
                 self.require_member(fixed, place.class)?;
                 class == place.class || self.tables.contains(class, fixed)
             }
-            None => class == place.class || self.tables.is_sub_class(class, place.class),
+            // Not even a sub-class will do: the other operands may need its registers.
+            None => class == place.class,
         })
     }
 

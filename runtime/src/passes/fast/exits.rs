@@ -17,6 +17,7 @@ use super::Run;
 use super::registers::Holder;
 use super::survey::Step;
 use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
+use crate::passes::operand_solver::{Demand, Times, solve};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, VirtReg};
 use crate::{Error, ErrorKind};
 
@@ -143,18 +144,58 @@ impl Run<'_> {
             blocks.iter().flat_map(|&it| body.successors(it)).flat_map(|edge| body.live_ins(edge.to));
         let used: BTreeSet<_> =
             operands().filter_map(|it| it.phys()).chain(live_outs.map(|it| it.reg)).collect();
+        // A call writes its own results after it clobbers.
+        let spares =
+            |&&inst: &&Inst| !body.operands(inst).iter().any(|it| it.is_def() && it.virt() == Some(value));
+        let masks =
+            || tails().filter(spares).flat_map(|&inst| body.operands(inst)).filter_map(|it| it.as_reg_mask());
         let is_free = |reg| {
             used.iter().all(|&other| !self.tables.overlaps(reg, other))
-                && operands()
-                    .filter_map(|it| it.as_reg_mask())
-                    .all(|mask| self.tables.mask_preserves(mask, reg))
+                && masks().all(|mask| self.tables.mask_preserves(mask, reg))
         };
         let class = body.class(value);
-        self.machine.class(class).order.iter().copied().find(|&reg| is_free(reg)).ok_or_else(|| {
-            let culprit =
-                tails().find(|&&inst| body.operands(inst).iter().any(|it| it.virt() == Some(value)));
-            Error::new(body, *culprit.expect("an exit defines the value"), ErrorKind::NoFreeRegister(class))
-        })
+        let leaves_room =
+            |reg| tails().filter(|it| !spares(it)).all(|&it| self.leaves_room(body, it, value, reg));
+        self.machine
+            .class(class)
+            .order
+            .iter()
+            .copied()
+            .find(|&reg| is_free(reg) && leaves_room(reg))
+            .ok_or_else(|| {
+                let culprit =
+                    tails().find(|&&inst| body.operands(inst).iter().any(|it| it.virt() == Some(value)));
+                Error::new(
+                    body,
+                    *culprit.expect("an exit defines the value"),
+                    ErrorKind::NoFreeRegister(class),
+                )
+            })
+    }
+
+    /// Whether the other operands of `inst` can still get registers once `carried` has `reg`.
+    fn leaves_room(&self, body: &Body, inst: Inst, carried: VirtReg, reg: PhysReg) -> bool {
+        let mut taken = vec![Times::empty(); self.tables.unit_count()];
+        let mut wanted = BTreeMap::new();
+        for &operand in body.operands(inst) {
+            let mut times = if operand.is_def() { Times::WRITE } else { Times::empty() };
+            times.set(Times::READ, !operand.is_def() || operand.is_early_clobber());
+            if let Some(fixed) = operand.phys().or((operand.virt() == Some(carried)).then_some(reg)) {
+                self.tables.units(fixed).iter().for_each(|unit| taken[unit.index()] |= times);
+            } else if let Some(value) = self.selected(operand) {
+                *wanted.entry(value).or_insert(Times::empty()) |= times;
+            }
+        }
+        let demands = wanted.into_iter().map(|(value, times)| Demand {
+            candidates: &self.machine.class(body.class(value)).order,
+            // A result that is carried too shares its register with nothing.
+            times: if times.contains(Times::WRITE) && self.state.values[value].crosses_blocks {
+                Times::all()
+            } else {
+                times
+            },
+        });
+        solve(self.tables, &demands.collect::<Vec<_>>(), taken).is_ok()
     }
 }
 
