@@ -1,5 +1,8 @@
 //! Blocks, their order and the edges between them.
 
+use std::ops::Range;
+
+use super::inst::BlockCode;
 use super::list::{List, ListPool};
 use super::{Block, Body, Inst, Text};
 use crate::tables::{InstFlags, LaneMask, OpcodeId, PhysReg};
@@ -215,6 +218,13 @@ impl Body {
     #[inline]
     pub fn insts(&self, block: Block) -> &[Inst] {
         self.blocks.insts.get(self.blocks.data[block.index()].insts)
+    }
+
+    /// Some of a block's instructions, with their operands to change.
+    #[inline]
+    pub(crate) fn code_mut(&mut self, block: Block, positions: Range<usize>) -> BlockCode<'_> {
+        self.code_changes += 1;
+        self.insts.code(&self.blocks.insts.get(self.blocks.data[block.index()].insts)[positions])
     }
 
     /// Every instruction of the function, in layout order.

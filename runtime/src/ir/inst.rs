@@ -1,5 +1,7 @@
 //! Instructions and their operands.
 
+use std::ops::Range;
+
 use super::bundle::BundleMember;
 use super::{Body, Inst, Operand, OperandFlags, Text};
 use crate::tables::{InstFlags, OpcodeId};
@@ -54,6 +56,13 @@ struct InstData {
     notes: u32,
 }
 
+impl InstData {
+    #[inline]
+    fn operands(&self) -> Range<usize> {
+        self.first_operand as usize..self.first_operand as usize + self.operand_count as usize
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Insts {
     data: Vec<InstData>,
@@ -76,6 +85,35 @@ impl Insts {
     #[inline]
     fn saw(&mut self, opcode: OpcodeId) {
         self.generic_opcodes |= 1u64.checked_shl(opcode.index() as u32).unwrap_or(0);
+    }
+}
+
+/// Instructions of a block whose operands can be changed, for loops that cannot afford to ask the body each time.
+pub(crate) struct BlockCode<'a> {
+    insts: &'a [Inst],
+    data: &'a [InstData],
+    operands: &'a mut [Operand],
+}
+
+impl Insts {
+    #[inline]
+    pub fn code<'a>(&'a mut self, insts: &'a [Inst]) -> BlockCode<'a> {
+        BlockCode { insts, data: &self.data, operands: &mut self.operands }
+    }
+}
+
+impl BlockCode<'_> {
+    /// Takes the last instruction off the view.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<(Inst, OpcodeId, &mut [Operand])> {
+        let &inst = self.insts.split_off_last()?;
+        let data = &self.data[inst.index()];
+        Some((inst, data.opcode, &mut self.operands[data.operands()]))
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.insts.len()
     }
 }
 
@@ -175,8 +213,20 @@ impl Body {
     /// An instruction's operands. Those of a bundle include its members'.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
-        let data = &self.insts.data[inst.index()];
-        &self.insts.operands[data.first_operand as usize..][..data.operand_count as usize]
+        &self.insts.operands[self.insts.data[inst.index()].operands()]
+    }
+
+    /// The operands of each instruction with this opcode, be it in a block or not.
+    #[inline]
+    pub(crate) fn insts_ever(&self, opcode: OpcodeId) -> impl Iterator<Item = &[Operand]> {
+        let matching = self.insts.data.iter().filter(move |data| data.opcode == opcode);
+        matching.map(|data| &self.insts.operands[data.operands()])
+    }
+
+    /// Every operand that the function has or once had. A quick way to see that none is of some kind.
+    #[inline]
+    pub(crate) fn operands_ever(&self) -> &[Operand] {
+        &self.insts.operands
     }
 
     /// The flags of an instruction's opcode; for a bundle, those that any member has.
@@ -228,8 +278,8 @@ impl Body {
     #[inline]
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
         self.code_changes += 1;
-        let data = &self.insts.data[inst.index()];
-        &mut self.insts.operands[data.first_operand as usize..][..data.operand_count as usize]
+        let range = self.insts.data[inst.index()].operands();
+        &mut self.insts.operands[range]
     }
 
     /// Changes an instruction's opcode and nothing else.

@@ -34,6 +34,7 @@ pub use bundle::BundleMember;
 pub use edits::Edits;
 pub use frame::{Frame, SlotKind, StackObject};
 pub use function::Function;
+pub(crate) use inst::BlockCode;
 pub use inst::{InstMarks, InstNotes};
 pub use operand::{AnyReg, Operand, OperandFlags, OperandValue};
 pub use text::Text;

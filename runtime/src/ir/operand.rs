@@ -80,11 +80,11 @@ bitflags::bitflags! {
 enum Tag {
     Virt,
     Phys,
+    RegMask,
     NoReg,
     Imm,
     Block,
     Slot,
-    RegMask,
     SubRegIndex,
     Symbol,
     Opaque,
@@ -225,6 +225,12 @@ impl Operand {
         matches!(self.tag, Tag::Virt | Tag::Phys)
     }
 
+    /// Whether the operand is a register or a register mask.
+    #[inline]
+    pub fn affects_regs(self) -> bool {
+        matches!(self.tag, Tag::Virt | Tag::Phys | Tag::RegMask)
+    }
+
     /// The register, if it is one.
     #[inline]
     pub fn reg(self) -> Option<AnyReg> {
@@ -347,6 +353,12 @@ impl Operand {
     #[inline]
     pub fn is_tied(self) -> bool {
         self.is_reg() && self.extra != 0
+    }
+
+    /// Whether what is known to be a register has a tie or names a sub-register.
+    #[inline]
+    pub(crate) fn is_tied_or_partial(self) -> bool {
+        self.extra as u32 | u32::from(self.detail) != 0
     }
 
     /// The index of the operand that this one is tied to, given its own. Both ends know the other.

@@ -2,8 +2,8 @@
 
 use crate::ir::{Body, Properties};
 use crate::pipeline::Contract;
-use crate::tables::ClassId;
 use crate::tables::rules::Filter;
+use crate::tables::{ClassId, IdSet, VirtReg};
 use crate::{Error, Place};
 
 /// The virtual registers that one run of an allocator assigns.
@@ -29,8 +29,12 @@ impl Selection {
 
     /// Refuses registers with target flags, such as whole-wave ones: no rule says how to spill them.
     pub(crate) fn check(self, body: &Body) -> Result<(), Error> {
-        let is_flagged = |reg| !body.virt_reg_notes(reg).flags.is_none() && self.accepts(body.class(reg));
-        if !body.noted_virt_regs().any(|(reg, _)| is_flagged(reg)) {
+        let noted = body
+            .noted_virt_regs()
+            .filter(|(reg, notes)| !notes.flags.is_none() && self.accepts(body.class(*reg)));
+        let flagged: IdSet<VirtReg> = noted.map(|(reg, _)| reg).collect();
+        let is_flagged = |reg| flagged.contains(reg);
+        if flagged.is_empty() || !body.operands_ever().iter().filter_map(|it| it.virt()).any(is_flagged) {
             return Ok(());
         }
         for inst in body.all_insts().filter(|&inst| !body.is_debug(inst)) {
@@ -57,7 +61,9 @@ impl Selection {
             }
             return Ok(());
         }
-        if let Some(filter) = self.filter {
+        if let Some(filter) = self.filter
+            && body.operands_ever().iter().any(|it| it.virt().is_some())
+        {
             let left =
                 |inst| body.operands(inst).iter().find_map(|operand| operand.virt()).map(|reg| (inst, reg));
             if let Some((inst, reg)) = body.all_insts().filter(|&inst| !body.is_debug(inst)).find_map(left) {

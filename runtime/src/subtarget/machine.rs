@@ -16,7 +16,6 @@ pub struct Machine {
     pub(super) has_opaque_spills: bool,
     truths: Truths,
     frame: FrameShape,
-    reserved: IdSet<PhysReg>,
     reserved_units: IdSet<UnitId>,
     /// Not reserved, but in no allocation order.
     excluded: IdSet<PhysReg>,
@@ -82,19 +81,20 @@ impl Machine {
         let tables = subtarget.tables();
         let rules = tables.rules();
         let truths = Truths::evaluate(rules, &subtarget.features, subtarget.hw_mode, *answers);
-        let all_regs = || (0..tables.reg_count()).map(PhysReg::new);
-        let units_of =
-            |regs: &[PhysReg]| regs.iter().flat_map(|&reg| tables.units(reg)).copied().collect::<Vec<_>>();
+        let units_of = |regs: &[PhysReg], units: &mut IdSet<UnitId>| {
+            regs.iter().for_each(|&reg| units.extend(tables.units(reg).iter().copied()));
+        };
 
-        let mut reserved_units: IdSet<UnitId> = units_of(&restrictions.reserved).into_iter().collect();
-        let mut excluded = IdSet::new();
-        reserved_units
-            .extend(all_regs().filter(|&reg| tables.is_constant(reg)).flat_map(|reg| units_of(&[reg])));
+        let constant_regs =
+            || (0..tables.reg_count()).map(PhysReg::new).filter(|&reg| tables.is_constant(reg)).collect();
+        let (mut reserved_units, mut callee_saved_units, mut excluded) = Default::default();
+        units_of(&restrictions.reserved, &mut reserved_units);
+        units_of(subtarget.constant_regs.get_or_init(constant_regs), &mut reserved_units);
         for rule in truths.applying(rules.reserved) {
             if rule.with_overlaps {
-                reserved_units.extend(units_of(rule.regs));
+                units_of(rule.regs, &mut reserved_units);
             } else {
-                excluded.extend(rule.regs.iter().copied());
+                IdSet::extend(&mut excluded, rule.regs.iter().copied());
             }
         }
         let mut settled = Vec::new();
@@ -102,11 +102,9 @@ impl Machine {
             if !settled.contains(&budget.name) {
                 settled.push(budget.name);
                 let count = restrictions.budget(budget.name).unwrap_or(budget.count) as usize;
-                reserved_units.extend(units_of(budget.regs.get(count..).unwrap_or_default()));
+                units_of(budget.regs.get(count..).unwrap_or_default(), &mut reserved_units);
             }
         }
-        let is_reserved =
-            |&reg: &PhysReg| tables.units(reg).iter().any(|&unit| reserved_units.contains(unit));
 
         for &(class, count) in &restrictions.class_budgets {
             let ruled = truths.applying(rules.allocation_orders).find(|order| order.0 == class);
@@ -123,6 +121,7 @@ impl Machine {
 
         let by_rule = || truths.applying(rules.callee_saved).next().map_or(Vec::new(), |regs| regs.to_vec());
         let callee_saved = restrictions.callee_saved.clone().unwrap_or_else(by_rule);
+        units_of(&callee_saved, &mut callee_saved_units);
         let shape = truths.applying(rules.stack_shapes).next();
         let cost_column = truths.applying(rules.cost_columns).next().map_or(0, |&column| column.into());
         Self {
@@ -131,10 +130,9 @@ impl Machine {
             execution_mask: subtarget.execution_mask,
             has_opaque_spills: restrictions.has_opaque_spills,
             frame: answers.frame,
-            reserved: all_regs().filter(is_reserved).collect(),
             reserved_units,
             excluded,
-            callee_saved_units: units_of(&callee_saved).into_iter().collect(),
+            callee_saved_units,
             callee_saved,
             stack_pointer: restrictions.stack_pointer.or(shape.map(|shape| shape.0)),
             stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
@@ -176,7 +174,7 @@ impl Machine {
     /// Whether any unit of a register is reserved, so that it is never allocated.
     #[inline]
     pub fn is_reserved(&self, reg: PhysReg) -> bool {
-        self.reserved.contains(reg)
+        self.tables.units(reg).iter().any(|&unit| self.reserved_units.contains(unit))
     }
 
     /// The units that are never allocated and whose liveness is not tracked.
@@ -228,10 +226,12 @@ impl Machine {
         let usable = |reg: &PhysReg| !self.is_reserved(*reg) && !self.excluded.contains(*reg);
         let mut order: Vec<_> =
             ruled.map_or(members, |order| order.1).iter().copied().filter(usable).collect();
-        order.sort_by_cached_key(|&reg| self.is_callee_saved(reg));
+        let saved: Vec<_> = order.extract_if(.., |reg| self.is_callee_saved(*reg)).collect();
+        let caller_saved_count = order.len();
+        order.extend(saved);
         let scale = rules.spill_weight_scales.iter().find(|scale| tables.is_sub_class(class, scale.0));
         ClassInfo {
-            caller_saved_count: order.partition_point(|&reg| !self.is_callee_saved(reg)),
+            caller_saved_count,
             allocatable: order.iter().copied().collect(),
             order: order.into(),
             spill: self.plan_spill(class),

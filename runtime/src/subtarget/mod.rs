@@ -16,7 +16,7 @@ mod template;
 mod wave;
 
 use std::fmt;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
@@ -41,6 +41,7 @@ pub struct Subtarget {
     truths: Truths,
     execution_mask: Option<&'static ExecutionMask>,
     narrowed: Vec<(PhysReg, PhysReg)>,
+    constant_regs: OnceLock<Vec<PhysReg>>,
     machines: RwLock<FxHashMap<machine::Key, Arc<Machine>>>,
 }
 
@@ -127,6 +128,7 @@ impl Subtarget {
         let narrowed = truths.applying(rules.narrowed_implicit_regs).copied().collect();
         let machines = RwLock::default();
         Ok(Arc::new(Self {
+            constant_regs: OnceLock::new(),
             target,
             processor,
             features: on,

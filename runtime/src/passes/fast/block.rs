@@ -1,7 +1,10 @@
 //! The walk over one block, and the code that it adds.
 
-use super::Run;
-use super::survey::{BlockSteps, Step, Traits};
+use std::ops::Range;
+
+use super::registers::writes_mask;
+use super::simple::{self, Definition, Setting, Stop, is_identity};
+use super::{Run, State};
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, StackSlot};
 use crate::subtarget::SpillPlan;
 use crate::tables::{InstFlags, OpcodeId, PhysReg, VirtReg};
@@ -11,41 +14,88 @@ impl<'a> Run<'a> {
     pub(super) fn allocate_block(
         &mut self,
         body: &mut Body,
-        outline: &BlockSteps,
-        steps: &[Step],
+        block: Block,
+        first_terminator: usize,
     ) -> Result<(), Error> {
-        let &BlockSteps { block, first_terminator, .. } = outline;
+        self.block = block;
         let mut midway_exits = self.enter_from_below(body, block);
-        let opens_with_label = steps.first().is_some_and(|step| step.traits.contains(Traits::GENERIC));
-        let top = if opens_with_label { body.after_labels(block) } else { 0 };
-        let needs_care = Traits::GENERIC | Traits::ODD | Traits::WRITES_MASK;
-        let mut end = steps.len();
+        let top = body.after_labels(block);
+        let mut end = body.insts(block).len();
         while end > first_terminator + 1 {
             end -= 1;
-            self.allocate_later_terminator(body, &steps[first_terminator..end], steps[end])?;
+            self.allocate_later_terminator(body, block, first_terminator..end)?;
         }
-        for position in (top..end).rev() {
-            let step = steps[position];
-            if step.traits.intersects(needs_care) || !midway_exits.is_empty() {
-                self.allocate_carefully(body, block, step, position == first_terminator, &mut midway_exits)?;
-            } else if !self.allocate_simple(body, step)? {
-                self.allocate_general(body, step.inst, position == first_terminator)?;
+        while end > top {
+            let stop = if midway_exits.is_empty() {
+                self.allocate_simple(body, block, top..end)
+            } else {
+                Some((end - 1 - top, Stop::Declined))
+            };
+            let Some((offset, stop)) = stop else { break };
+            end = top + offset;
+            let inst = body.insts(block)[end];
+            match stop {
+                Stop::Defined(definition) => self.follow_definition(body, inst, definition)?,
+                Stop::Declined => {
+                    self.allocate_carefully(body, block, inst, end == first_terminator, &mut midway_exits)?
+                }
             }
-            if !step.traits.contains(Traits::COPY) || !self.drops_copy(body, step.inst) {
-                self.state.code.push(step.inst);
+            if body.opcode(inst) != OpcodeId::COPY || !drops_copy(body, inst) {
+                self.state.code.push(inst);
+            } else {
+                self.state.counts.removed_copies += 1;
             }
         }
         self.reload_all(body, block)?;
-        for step in steps[..top].iter().rev() {
-            self.locate_debug_values(body, step.inst);
-            self.state.code.push(step.inst);
+        for position in (0..top).rev() {
+            let inst = body.insts(block)[position];
+            self.locate_debug_values(body, inst);
+            self.state.code.push(inst);
         }
-        self.leave_debug_values(body);
-        for value in self.state.reloaded.drain(..) {
-            self.state.values[value].is_reloaded = false;
-        }
+        self.leave_debug_values();
+        self.note_crossings();
         self.state.code.reverse();
         body.set_insts(block, &self.state.code);
+        Ok(())
+    }
+
+    #[inline]
+    fn allocate_simple(
+        &mut self,
+        body: &mut Body,
+        block: Block,
+        positions: Range<usize>,
+    ) -> Option<(usize, Stop)> {
+        let State { values, registers, code, crossings, debug, counts, .. } = &mut *self.state;
+        let setting = Setting { machine: self.machine, reports_definitions: debug.is_waiting() };
+        let length_with_copies = code.len() + positions.len();
+        let stop = simple::allocate(
+            &setting,
+            body.code_mut(block, positions),
+            values.as_mut_slice(),
+            registers,
+            crossings,
+            code,
+        );
+        let left = stop.as_ref().map_or(0, |(position, _)| position + 1);
+        counts.removed_copies += (length_with_copies - left - code.len()) as u64;
+        stop
+    }
+
+    fn follow_definition(
+        &mut self,
+        body: &mut Body,
+        inst: Inst,
+        definition: Definition,
+    ) -> Result<(), Error> {
+        let Definition { value, reg, is_live, is_stored, starts_tuple } = definition;
+        if starts_tuple {
+            body.push_operand(inst, Operand::implicit_def(reg));
+        }
+        if is_stored {
+            self.store(body, value, reg, !is_live, inst.into())?;
+        }
+        self.define_debug_values(body, value, reg, is_stored);
         Ok(())
     }
 
@@ -54,11 +104,10 @@ impl<'a> Run<'a> {
         &mut self,
         body: &mut Body,
         block: Block,
-        step: Step,
+        inst: Inst,
         is_terminator: bool,
         midway_exits: &mut BlockFlags,
     ) -> Result<(), Error> {
-        let inst = step.inst;
         if body.is_debug(inst) {
             self.locate_debug_values(body, inst);
             return Ok(());
@@ -72,17 +121,16 @@ impl<'a> Run<'a> {
             *midway_exits -= exit;
             self.leave_midway(body, block, inst, exit)?;
         }
-        if step.traits.contains(Traits::WRITES_MASK) && !is_terminator {
+        let mut written = body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|it| it.phys());
+        if !is_terminator && written.any(|reg| writes_mask(self.machine, reg)) {
             self.reload_under_new_mask(body, inst)?;
         }
         if body.opcode(inst) == OpcodeId::FAKE_USE {
             self.satisfy_fake_use(body, inst);
         }
-        if step.traits.intersects(Traits::GENERIC | Traits::ODD) || !self.allocate_simple(body, step)? {
-            self.allocate_general(body, inst, is_terminator)?;
-        }
+        self.allocate_general(body, inst, is_terminator)?;
         if !exit.is_empty() {
-            self.start_stretch();
+            self.state.crossings.start_stretch(block);
         }
         Ok(())
     }
@@ -102,7 +150,7 @@ impl<'a> Run<'a> {
     fn enter_from_below(&mut self, body: &Body, block: Block) -> BlockFlags {
         self.state.code.clear();
         self.state.registers.start_block();
-        self.stretch = 0;
+        self.state.crossings.start_dead_end();
         let mut flags = BlockFlags::empty();
         for edge in body.successors(block) {
             flags |= body.block_flags(edge.to);
@@ -118,7 +166,7 @@ impl<'a> Run<'a> {
             }
         }
         if !body.successors(block).is_empty() {
-            self.start_stretch();
+            self.state.crossings.start_stretch(block);
         }
         flags & (BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
     }
@@ -136,11 +184,6 @@ impl<'a> Run<'a> {
         self.state.reloaded.push(value);
     }
 
-    fn start_stretch(&mut self) {
-        self.stretch_count += 1;
-        self.stretch = self.stretch_count;
-    }
-
     /// A reload moves only the active lanes, so it has to run under the same mask as the uses that it serves.
     fn reload_under_new_mask(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
         let live = self.live_values();
@@ -154,21 +197,6 @@ impl<'a> Run<'a> {
         }
         self.state.live = live;
         Ok(())
-    }
-
-    /// Whether an allocated copy does nothing and can go. One that still tells of liveness becomes a KILL.
-    #[inline]
-    fn drops_copy(&mut self, body: &mut Body, inst: Inst) -> bool {
-        let [def, source, ref implicit @ ..] = *body.operands(inst) else { return false };
-        if def.phys().is_none() || def.phys() != source.phys() {
-            return false;
-        }
-        self.state.counts.removed_copies += 1;
-        let is_silent = implicit.is_empty() && !source.is_undef();
-        if !is_silent {
-            body.set_opcode(inst, OpcodeId::KILL);
-        }
-        is_silent
     }
 
     /// Frees a value's register from here up, and reloads it into that register for the code below.
@@ -185,15 +213,6 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Notes that the walk has reached a definition of a value, and says whether it has to be stored.
-    #[inline(always)]
-    pub(super) fn reach_definition(&mut self, value: VirtReg) -> bool {
-        let value = &mut self.state.values[value];
-        let is_live_out = value.crosses_blocks && self.stretch != 0 && value.defined_in != self.stretch;
-        value.defined_in = self.stretch;
-        std::mem::take(&mut value.is_reloaded) || is_live_out
-    }
-
     /// Stores a value after the instruction at hand.
     #[inline(never)]
     pub(super) fn store(
@@ -202,9 +221,9 @@ impl<'a> Run<'a> {
         value: VirtReg,
         reg: PhysReg,
         kills: bool,
-        at: Inst,
+        place: Place,
     ) -> Result<(), Error> {
-        let (plan, slot) = self.slot(body, value, at.into())?;
+        let (plan, slot) = self.slot(body, value, place)?;
         let mut source = Operand::read(reg).with(OperandFlags::RENAMABLE);
         source.set(OperandFlags::LAST, kills);
         let code = &mut self.state.code;
@@ -230,6 +249,20 @@ impl<'a> Run<'a> {
         value.set_slot(slot);
         Ok((plan, slot))
     }
+}
+
+/// Whether an allocated copy does nothing and can go. One that still tells of liveness becomes a KILL.
+#[inline]
+fn drops_copy(body: &mut Body, copy: Inst) -> bool {
+    let operands = body.operands(copy);
+    if !is_identity(operands) {
+        return false;
+    }
+    let is_silent = operands.len() == 2 && !operands[1].is_undef();
+    if !is_silent {
+        body.set_opcode(copy, OpcodeId::KILL);
+    }
+    is_silent
 }
 
 /// The kind of successor that an instruction other than a terminator can lead to.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Run;
+use super::{Run, State};
 use crate::ir::{Body, Inst, Operand, OperandFlags};
 use crate::passes::debug_values::{make_unknown, point_at_slot};
 use crate::tables::{PhysReg, SubRegId, VirtReg};
@@ -18,6 +18,8 @@ pub(super) struct DebugUses {
     waiting: FxHashMap<VirtReg, SmallVec<[DebugUse; 1]>>,
     /// In their slot, if they turn out to have one. Making one now would change the frame.
     in_slots: Vec<(VirtReg, DebugUse)>,
+    /// Likewise, if they turn out to cross blocks.
+    from_above: Vec<(VirtReg, DebugUse)>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,9 +31,15 @@ struct DebugUse {
 }
 
 impl DebugUses {
+    #[inline]
+    pub fn is_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     pub fn reset(&mut self) {
         self.waiting.clear();
         self.in_slots.clear();
+        self.from_above.clear();
     }
 }
 
@@ -56,7 +64,7 @@ impl Run<'_> {
         reg: PhysReg,
         is_stored: bool,
     ) {
-        if !self.state.debug.waiting.is_empty() {
+        if self.state.debug.is_waiting() {
             self.settle_waiting(body, value, reg, is_stored);
         }
     }
@@ -85,25 +93,23 @@ impl Run<'_> {
 
     /// Settles the debug operands whose value comes from another block.
     #[inline]
-    pub(super) fn leave_debug_values(&mut self, body: &mut Body) {
-        let DebugUses { waiting, in_slots } = &mut self.state.debug;
-        if waiting.is_empty() {
-            return;
-        }
-        for (value, debug_uses) in std::mem::take(waiting) {
-            for debug_use in debug_uses {
-                if self.state.values[value].crosses_blocks {
-                    in_slots.push((value, debug_use));
-                } else {
-                    make_unknown(body, debug_use.inst, debug_use.operand);
-                }
+    pub(super) fn leave_debug_values(&mut self) {
+        let DebugUses { waiting, from_above, .. } = &mut self.state.debug;
+        if !waiting.is_empty() {
+            for (value, debug_uses) in std::mem::take(waiting) {
+                from_above.extend(debug_uses.into_iter().map(|debug_use| (value, debug_use)));
             }
         }
     }
 
     pub(super) fn finish_debug_values(&mut self, body: &mut Body) {
-        for (value, DebugUse { inst, operand, .. }) in self.state.debug.in_slots.drain(..) {
-            match self.state.values[value].slot() {
+        let State { debug, values, .. } = &*self.state;
+        let stored = debug.in_slots.iter().map(|&(value, debug_use)| (values[value].slot(), debug_use));
+        let crossing = debug.from_above.iter().map(|&(value, debug_use)| {
+            (values[value].slot().filter(|_| values[value].crosses_blocks), debug_use)
+        });
+        for (slot, DebugUse { inst, operand, .. }) in stored.chain(crossing) {
+            match slot {
                 Some(slot) => point_at_slot(body, inst, operand, slot),
                 None => make_unknown(body, inst, operand),
             }

@@ -15,10 +15,9 @@ use std::ops::Range;
 
 use super::Run;
 use super::registers::Holder;
-use super::survey::Step;
 use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
-use crate::tables::{OpcodeId, PhysReg, SubRegId, VirtReg};
+use crate::tables::{IdSet, OpcodeId, PhysReg, SubRegId, VirtReg};
 use crate::{Error, ErrorKind};
 
 impl Run<'_> {
@@ -27,15 +26,17 @@ impl Run<'_> {
     pub(super) fn allocate_later_terminator(
         &mut self,
         body: &mut Body,
-        earlier: &[Step],
-        step: Step,
+        block: Block,
+        earlier: Range<usize>,
     ) -> Result<(), Error> {
-        let inst = step.inst;
+        let inst = body.insts(block)[earlier.end];
         if body.is_debug(inst) {
             self.locate_debug_values(body, inst);
-        } else if step.sources | step.fixed_defs | step.fixed_uses != 0 || !step.traits.is_empty() {
-            let operands =
-                earlier.iter().filter(|it| !body.is_debug(it.inst)).flat_map(|it| body.operands(it.inst));
+        } else if body.operands(inst).iter().any(|operand| operand.affects_regs()) {
+            let operands = body.insts(block)[earlier]
+                .iter()
+                .filter(|&&it| !body.is_debug(it))
+                .flat_map(|&it| body.operands(it));
             self.state.plan.barred.extend(operands.filter_map(|operand| operand.phys()));
             let result = self.allocate_general(body, inst, true);
             self.state.plan.barred.clear();
@@ -71,12 +72,13 @@ impl Run<'_> {
 
     /// Moves the results of exits into physical registers, and says whether there were any.
     pub(super) fn carry_results_over_edges(&self, body: &mut Body) -> Result<bool, Error> {
+        let crossing = read_before_written(body);
         let mut defining_blocks = BTreeMap::<VirtReg, BTreeSet<Block>>::new();
         for &block in body.layout() {
             for &inst in &body.insts(block)[exits(body, block)] {
                 let results =
                     body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|&it| self.selected(it));
-                for value in results.filter(|&value| self.state.values[value].crosses_blocks) {
+                for value in results.filter(|&value| crossing.contains(value)) {
                     defining_blocks.entry(value).or_default().insert(block);
                 }
             }
@@ -197,6 +199,22 @@ impl Run<'_> {
         });
         solve(self.tables, &demands.collect::<Vec<_>>(), taken).is_ok()
     }
+}
+
+/// The values that some block reads before it writes them.
+fn read_before_written(body: &Body) -> IdSet<VirtReg> {
+    let mut crossing = IdSet::new();
+    let mut writer = vec![None; body.virt_reg_count()];
+    for &block in body.layout() {
+        for &inst in body.insts(block).iter().filter(|&&inst| !body.is_debug(inst)) {
+            let regs = |is_wanted: fn(Operand) -> bool| {
+                body.operands(inst).iter().filter(move |&&it| is_wanted(it)).filter_map(|it| it.virt())
+            };
+            crossing.extend(regs(Operand::reads).filter(|reg| writer[reg.index()] != Some(block)));
+            regs(Operand::is_def).for_each(|reg| writer[reg.index()] = Some(block));
+        }
+    }
+    crossing
 }
 
 /// The positions of a block's `asm goto`, or else of its terminators.

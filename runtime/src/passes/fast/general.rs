@@ -7,10 +7,10 @@
 
 use smallvec::SmallVec;
 
-use super::Run;
 use super::registers::{Holder, Registers};
 use super::simple::assign;
 use super::values::MaybeReg;
+use super::{Run, State};
 use crate::ir::{Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
@@ -189,6 +189,7 @@ impl Run<'_> {
 
     /// Gives a value another register from here up, or evicts it if that is no worse.
     fn displace(&mut self, body: &mut Body, value: VirtReg, inst: Inst) -> Result<(), Error> {
+        self.mark_definitions(body);
         let state = self.state.values[value];
         if self.state.plan.forbids_eviction {
             return Err(Error::new(body, inst, ErrorKind::NoFreeRegister(state.class)));
@@ -197,9 +198,8 @@ impl Run<'_> {
         let masks: SmallVec<[_; 1]> =
             body.operands(inst).iter().filter_map(|operand| operand.as_reg_mask()).collect();
         // On a GPU, each register that a function preserves is dearer than a spill.
-        let spares_little = state.crosses_blocks
-            || state.is_reloaded
-            || !masks.is_empty() && self.machine.execution_mask().is_some();
+        let spares_little =
+            self.is_stored_anyway(value) || !masks.is_empty() && self.machine.execution_mask().is_some();
         let is_safe = |registers: &mut Registers, reg| {
             masks.iter().all(|&mask| tables.mask_preserves(mask, reg))
                 && registers.is_free(reg)
@@ -208,7 +208,7 @@ impl Run<'_> {
         let refuge = if spares_little && class.spill.is_some() {
             None
         } else {
-            self.first_available(value, MaybeReg::NONE, is_safe)
+            self.state.registers.first_available(self.machine, &state, MaybeReg::NONE, is_safe)
         };
         let (Some(old), Some(new)) = (state.reg.get(), refuge) else {
             return self.evict(body, value, inst.into());
@@ -259,7 +259,10 @@ impl Run<'_> {
                     !claimed.intersects(times) && (claimed == Times::WRITE || registers.is_unit_free(unit))
                 })
             };
-            let found = self.first_available(value, self.suggestion(body, inst, index).into(), is_available);
+            let suggested = self.suggestion(body, inst, index).into();
+            let state = &mut *self.state;
+            let found =
+                state.registers.first_available(self.machine, &state.values[value], suggested, is_available);
             let Some(reg) =
                 found.map_or_else(|| self.evict_cheapest(body, inst, index), |reg| Ok(Some(reg)))?
             else {
@@ -298,6 +301,7 @@ impl Run<'_> {
 
     /// Frees the register for a want that takes the least spill code to free.
     fn evict_cheapest(&mut self, body: &mut Body, inst: Inst, want: usize) -> Result<Option<PhysReg>, Error> {
+        self.mark_definitions(body);
         let Want { value, times, .. } = self.state.plan.wants[want];
         let (registers, values) = (&self.state.registers, &self.state.values);
         let evicted = |unit| match self.holder(unit) {
@@ -313,13 +317,12 @@ impl Run<'_> {
                     return None;
                 }
                 if let Some(other) = evicted(unit).filter(|&other| previous.replace(other) != Some(other)) {
-                    let other = &values[other];
                     self.machine
-                        .class(other.class)
+                        .class(values[other].class)
                         .spill
                         .as_ref()
                         .filter(|_| !self.state.plan.forbids_eviction)?;
-                    total += if other.crosses_blocks || other.is_reloaded { 1 } else { 2 };
+                    total += if self.is_stored_anyway(other) { 1 } else { 2 };
                 }
             }
             Some((total, reg))
@@ -392,11 +395,14 @@ impl Run<'_> {
             if is_live {
                 self.release(value, reg);
             }
+            let has_value = reads || body.opcode(inst) != OpcodeId::IMPLICIT_DEF;
+            let State { crossings, values, code, .. } = &mut *self.state;
+            let held = has_value.then_some(reg).into();
             let is_stored =
-                self.reach_definition(value) && (reads || body.opcode(inst) != OpcodeId::IMPLICIT_DEF);
+                crossings.reach_definition(value, &mut values[value], held, is_live, code) && has_value;
             self.state.plan.wants[index].is_last = !is_live && !is_stored;
             if is_stored {
-                self.store(body, value, reg, !is_live, inst)?;
+                self.store(body, value, reg, !is_live, inst.into())?;
             }
             self.define_debug_values(body, value, reg, is_stored);
         }

@@ -12,8 +12,9 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `survey` | One forward sweep finds the values that cross blocks, and hints |
+//! | `survey` | Hints and terminators, found before the walk |
 //! | `values` | What is known of each virtual register |
+//! | `crossing` | Which values cross blocks, and stores for those found out late |
 //! | `registers` | Who holds each unit |
 //! | `block` | The walk over a block; spills and reloads |
 //! | `simple` | Instructions whose operands can be settled one by one: nearly all |
@@ -22,6 +23,7 @@
 //! | `debug` | Debug values and fake uses |
 
 mod block;
+mod crossing;
 mod debug;
 mod exits;
 mod general;
@@ -30,13 +32,14 @@ mod simple;
 mod survey;
 mod values;
 
+use self::crossing::Crossings;
 use self::debug::DebugUses;
 use self::general::Plan;
 use self::registers::Registers;
 use self::survey::Survey;
 use self::values::Values;
 use super::Selection;
-use crate::ir::{Body, Inst};
+use crate::ir::{Block, Body, Inst};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::{PhysReg, Tables, VirtReg};
 use crate::{Error, Machine};
@@ -54,6 +57,7 @@ pub struct FastAllocator {
 struct State {
     values: Values,
     registers: Registers,
+    crossings: Crossings,
     plan: Plan,
     debug: DebugUses,
     /// The values that have been marked as reloaded in this block.
@@ -76,10 +80,7 @@ struct Run<'a> {
     tables: &'static Tables,
     machine: &'a Machine,
     state: &'a mut State,
-    /// Numbers the stretches of code after which values may be needed in their slots: blocks, and the
-    /// parts of one before a call that can throw. 0 in a block without successors.
-    stretch: u32,
-    stretch_count: u32,
+    block: Block,
 }
 
 impl FastAllocator {
@@ -106,11 +107,12 @@ impl Pass for FastAllocator {
         self.selection.check(body)?;
         let (tables, machine) = (body.tables(), Machine::of(body));
         let (state, survey) = (&mut self.state, &mut self.survey);
-        state.registers.reset(tables);
+        state.registers.reset(&machine);
+        state.crossings.reset();
         state.debug.reset();
         state.reloaded.clear();
         state.counts = Counts::default();
-        let mut run = Run { tables, machine: &machine, state, stretch: 0, stretch_count: 0 };
+        let mut run = Run { tables, machine: &machine, state, block: Block::default() };
         let mut sweep = |body: &Body, values: &mut Values| {
             values.reset(body, self.selection);
             survey.sweep(body, values);
@@ -119,9 +121,10 @@ impl Pass for FastAllocator {
         if sweep(body, &mut run.state.values) && run.carry_results_over_edges(body)? {
             sweep(body, &mut run.state.values);
         }
-        for outline in &survey.blocks {
-            run.allocate_block(body, outline, &survey.steps[outline.steps.clone()])?;
+        for &(block, first_terminator) in survey.blocks.iter().rev() {
+            run.allocate_block(body, block, first_terminator)?;
         }
+        run.store_late(body)?;
         run.finish_debug_values(body);
         context.count("regallocfast.spills", state.counts.spills);
         context.count("regallocfast.reloads", state.counts.reloads);

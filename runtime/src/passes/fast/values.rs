@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::crossing::Unstored;
 use crate::ir::{AnyReg, Body, StackSlot};
 use crate::passes::Selection;
 use crate::tables::{ClassId, PhysReg, VirtReg};
@@ -18,12 +19,12 @@ pub(super) struct Value {
     pub hint: MaybeReg,
     /// This run assigns it.
     pub is_selected: bool,
-    /// Some block reads it before writing it.
+    /// Some block is known to read it before writing it.
     pub crosses_blocks: bool,
     /// It is reloaded further down, so its definition has to store it.
     pub is_reloaded: bool,
-    /// During the survey, the last block that defined it; then, the last stretch that did.
-    pub defined_in: u32,
+    /// The definition that the walk has reached last.
+    pub last: Unstored,
     /// One more than the index of its slot; 0 if it has none.
     slot: u32,
 }
@@ -77,7 +78,7 @@ impl Values {
             is_selected: true,
             crosses_blocks: false,
             is_reloaded: false,
-            defined_in: 0,
+            last: Unstored::NONE,
             slot: 0,
         }));
         if selection.filter.is_some() {
@@ -91,8 +92,13 @@ impl Values {
     }
 
     #[inline]
-    pub fn get(&self, reg: VirtReg) -> Option<&Value> {
-        self.0.get(reg.index())
+    pub fn as_slice(&self) -> &[Value] {
+        &self.0
+    }
+
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [Value] {
+        &mut self.0
     }
 }
 
