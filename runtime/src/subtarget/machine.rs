@@ -81,20 +81,16 @@ impl Machine {
         let tables = subtarget.tables();
         let rules = tables.rules();
         let truths = Truths::evaluate(rules, &subtarget.features, subtarget.hw_mode, *answers);
-        let units_of = |regs: &[PhysReg], units: &mut IdSet<UnitId>| {
-            regs.iter().for_each(|&reg| units.extend(tables.units(reg).iter().copied()));
-        };
-
-        let constant_regs =
-            || (0..tables.reg_count()).map(PhysReg::new).filter(|&reg| tables.is_constant(reg)).collect();
-        let (mut reserved_units, mut callee_saved_units, mut excluded) = Default::default();
-        units_of(&restrictions.reserved, &mut reserved_units);
-        units_of(subtarget.constant_regs.get_or_init(constant_regs), &mut reserved_units);
+        let all_regs = || (0..tables.reg_count()).map(PhysReg::new);
+        let constant_regs = || all_regs().filter(|&reg| tables.is_constant(reg)).collect();
+        let mut reserved_units: IdSet<UnitId> = units_of(tables, &restrictions.reserved).collect();
+        let mut excluded = IdSet::new();
+        reserved_units.extend(units_of(tables, subtarget.constant_regs.get_or_init(constant_regs)));
         for rule in truths.applying(rules.reserved) {
             if rule.with_overlaps {
-                units_of(rule.regs, &mut reserved_units);
+                reserved_units.extend(units_of(tables, rule.regs));
             } else {
-                IdSet::extend(&mut excluded, rule.regs.iter().copied());
+                excluded.extend(rule.regs.iter().copied());
             }
         }
         let mut settled = Vec::new();
@@ -102,7 +98,7 @@ impl Machine {
             if !settled.contains(&budget.name) {
                 settled.push(budget.name);
                 let count = restrictions.budget(budget.name).unwrap_or(budget.count) as usize;
-                units_of(budget.regs.get(count..).unwrap_or_default(), &mut reserved_units);
+                reserved_units.extend(units_of(tables, budget.regs.get(count..).unwrap_or_default()));
             }
         }
 
@@ -110,18 +106,16 @@ impl Machine {
             let ruled = truths.applying(rules.allocation_orders).find(|order| order.0 == class);
             let order = ruled.map_or(tables.members(class), |order| order.1).iter().copied();
             let kept: Vec<_> = order
-                .filter(|reg| !is_reserved(reg) && !excluded.contains(*reg))
+                .filter(|&reg| !touches(tables, reg, &reserved_units) && !excluded.contains(reg))
                 .take(count as usize)
                 .collect();
-            let mut barred: IdSet<UnitId> = units_of(tables.members(class)).into_iter().collect();
-            barred.subtract(&units_of(&kept).into_iter().collect());
-            excluded
-                .extend(all_regs().filter(|&reg| tables.units(reg).iter().any(|&it| barred.contains(it))));
+            let mut barred: IdSet<UnitId> = units_of(tables, tables.members(class)).collect();
+            barred.subtract(&units_of(tables, &kept).collect());
+            excluded.extend(all_regs().filter(|&reg| touches(tables, reg, &barred)));
         }
 
         let by_rule = || truths.applying(rules.callee_saved).next().map_or(Vec::new(), |regs| regs.to_vec());
         let callee_saved = restrictions.callee_saved.clone().unwrap_or_else(by_rule);
-        units_of(&callee_saved, &mut callee_saved_units);
         let shape = truths.applying(rules.stack_shapes).next();
         let cost_column = truths.applying(rules.cost_columns).next().map_or(0, |&column| column.into());
         Self {
@@ -132,7 +126,7 @@ impl Machine {
             frame: answers.frame,
             reserved_units,
             excluded,
-            callee_saved_units,
+            callee_saved_units: units_of(tables, &callee_saved).collect(),
             callee_saved,
             stack_pointer: restrictions.stack_pointer.or(shape.map(|shape| shape.0)),
             stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
@@ -174,7 +168,7 @@ impl Machine {
     /// Whether any unit of a register is reserved, so that it is never allocated.
     #[inline]
     pub fn is_reserved(&self, reg: PhysReg) -> bool {
-        self.tables.units(reg).iter().any(|&unit| self.reserved_units.contains(unit))
+        touches(self.tables, reg, &self.reserved_units)
     }
 
     /// The units that are never allocated and whose liveness is not tracked.
@@ -191,7 +185,7 @@ impl Machine {
     /// Whether a register overlaps one that the function has to preserve.
     #[inline]
     pub fn is_callee_saved(&self, reg: PhysReg) -> bool {
-        self.tables.units(reg).iter().any(|&unit| self.callee_saved_units.contains(unit))
+        touches(self.tables, reg, &self.callee_saved_units)
     }
 
     /// The stack pointer, if the target names one.
@@ -239,4 +233,13 @@ impl Machine {
             is_per_lane: tables.members(class).iter().any(|&reg| self.is_per_lane(reg)),
         }
     }
+}
+
+fn units_of(tables: &Tables, regs: &[PhysReg]) -> impl Iterator<Item = UnitId> {
+    regs.iter().flat_map(|&reg| tables.units(reg)).copied()
+}
+
+#[inline]
+fn touches(tables: &Tables, reg: PhysReg, units: &IdSet<UnitId>) -> bool {
+    tables.units(reg).iter().any(|&unit| units.contains(unit))
 }
