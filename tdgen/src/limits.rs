@@ -12,7 +12,7 @@ pub const INCLUDE_DEPTH: usize = 200;
 pub const SYNTAX_DEPTH: usize = 1_000;
 /// Values held inside one another.
 pub const VALUE_DEPTH: usize = 2_000;
-/// Parts of one value when it is written out.
+/// Parts of one value when it is written out. A string has one for every 16 bytes.
 pub const VALUE_PARTS: usize = 1 << 25;
 /// Classes being instantiated at once, as in recursion.
 pub const INSTANCE_DEPTH: usize = 2_000;
@@ -29,7 +29,9 @@ pub const LIST_LENGTH: usize = 1 << 22;
 /// Bytes of a string.
 pub const STRING_BYTES: usize = 1 << 25;
 /// Bytes held by records and values.
-pub const MEMORY_BYTES: usize = 600 << 20;
+pub const MEMORY_BYTES: usize = 384 << 20;
+/// Further bytes for each byte of source.
+pub const MEMORY_BYTES_PER_BYTE: usize = 32;
 /// Steps of evaluation. A step is about one operand visited.
 pub const STEPS: u64 = 300_000_000;
 /// Further steps for each byte of source, so that size alone never exhausts them.

@@ -58,29 +58,29 @@ pub struct Records {
 impl Records {
     /// The def of this name.
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
-        Some(self.record(*self.store.defs.get(&self.store.symbols.find(name)?)?))
+        Some(self.record(self.store.defs.get(self.store.symbols.find(name)?)?))
     }
 
     /// The class of this name.
     pub fn class(&self, name: &str) -> Option<Record<'_>> {
-        Some(self.record(*self.store.classes.get(&self.store.symbols.find(name)?)?))
+        Some(self.record(self.store.classes.get(self.store.symbols.find(name)?)?))
     }
 
     /// Every def, in byte order of name.
     pub fn defs(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
-        self.in_byte_order(self.store.defs.values())
+        self.in_byte_order(self.store.defs.slots())
     }
 
     /// Every class, in byte order of name.
     pub fn classes(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
-        self.in_byte_order(self.store.classes.values())
+        self.in_byte_order(self.store.classes.slots())
     }
 
     /// The defs that derive from `class`, in name order with runs of digits compared as numbers
     /// (`R2` before `R10`). There are none if there is no such class.
     pub fn derived_from(&self, class: impl ClassKey) -> Vec<Record<'_>> {
         let Some(class) = class.find_in(self) else { return Vec::new() };
-        self.store.derived_from(class.slot).into_iter().map(|slot| self.record(slot)).collect()
+        self.store.in_name_order(self.store.instances_of(class.slot)).map(|slot| self.record(slot)).collect()
     }
 
     /// A field's name, looked up once for use on many records.
@@ -110,9 +110,9 @@ impl Records {
 
     fn in_byte_order<'a>(
         &'a self,
-        slots: impl Iterator<Item = &'a Slot>,
-    ) -> impl ExactSizeIterator<Item = Record<'a>> + Clone {
-        let mut named: Vec<_> = slots.map(|&slot| (self.store.name(slot), slot)).collect();
+        slots: &[Slot],
+    ) -> impl ExactSizeIterator<Item = Record<'a>> + Clone + use<'a> {
+        let mut named: Vec<_> = slots.iter().map(|&slot| (self.store.name(slot), slot)).collect();
         named.sort_unstable();
         named.into_iter().map(|(_, slot)| self.record(slot))
     }
@@ -134,20 +134,25 @@ impl Records {
 
 impl fmt::Debug for Records {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Records({} classes, {} defs)", self.store.classes.len(), self.store.defs.len())
+        write!(
+            f,
+            "Records({} classes, {} defs)",
+            self.store.classes.slots().len(),
+            self.store.defs.slots().len()
+        )
     }
 }
 
 impl Store {
-    fn derived_from(&self, class: Slot) -> Vec<Slot> {
-        let is_complete_def = |slot| self.defs.get(&self.record(slot).name) == Some(&slot);
-        let mut named: Vec<_> = (0..self.records.len() as u32)
-            .map(Slot)
-            .filter(|&slot| self.inherits(slot, class) && is_complete_def(slot))
-            .map(|slot| (self.name(slot), slot))
-            .collect();
+    /// The defs that derive from `class`, in the order of their completion.
+    fn instances_of(&self, class: Slot) -> impl Iterator<Item = Slot> {
+        self.defs.slots().iter().copied().filter(move |&def| self.inherits(def, class))
+    }
+
+    fn in_name_order(&self, slots: impl Iterator<Item = Slot>) -> impl Iterator<Item = Slot> {
+        let mut named: Vec<_> = slots.map(|slot| (self.name(slot), slot)).collect();
         named.sort_by(|a, b| compare_names(a.0, b.0));
-        named.into_iter().map(|(_, slot)| slot).collect()
+        named.into_iter().map(|(_, slot)| slot)
     }
 }
 

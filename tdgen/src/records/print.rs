@@ -7,16 +7,33 @@ use super::store::{Op, Shape, Slot, Store, Symbol, Type, TypeId, Val};
 
 impl fmt::Display for Records {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Many small writes are cheaper into a string than through a formatter.
-        let mut text = String::new();
+        let mut out = Buffered { text: String::new(), formatter: f };
         let sections = [("Classes", "class ", &self.store.classes), ("Defs", "def ", &self.store.defs)];
-        for (title, keyword, slots) in sections {
-            writeln!(f, "------------- {title} -----------------")?;
-            for record in self.in_byte_order(slots.values()) {
-                text.replace_range(.., keyword);
-                self.store.write_record(&mut text, record.slot)?;
-                f.write_str(&text)?;
+        for (title, keyword, directory) in sections {
+            writeln!(out, "------------- {title} -----------------")?;
+            for record in self.in_byte_order(directory.slots()) {
+                out.write_str(keyword)?;
+                self.store.write_record(&mut out, record.slot)?;
             }
+        }
+        out.formatter.write_str(&out.text)
+    }
+}
+
+/// Gathers small writes, each of which would be an indirect call through a formatter.
+struct Buffered<'a, 'f> {
+    text: String,
+    formatter: &'a mut fmt::Formatter<'f>,
+}
+
+impl Write for Buffered<'_, '_> {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        const CAPACITY: usize = 1 << 16;
+        self.text.push_str(text);
+        if self.text.len() >= CAPACITY {
+            self.formatter.write_str(&self.text)?;
+            self.text.clear();
         }
         Ok(())
     }
@@ -106,7 +123,7 @@ impl Store {
     pub(super) fn write_value(&self, out: &mut impl Write, value: Val) -> fmt::Result {
         match value.shape() {
             Shape::Unset => out.write_char('?'),
-            Shape::Bit(bit) => out.write_char(if bit { '1' } else { '0' }),
+            Shape::Bit(bit) => out.write_str(if bit { "1" } else { "0" }),
             Shape::Int => self.values.as_int(value).map_or(Ok(()), |int| write!(out, "{int}")),
             Shape::Text(text) => {
                 let (open, close) = if value.is_code() { ("[{", "}]") } else { ("\"", "\"") };

@@ -13,7 +13,7 @@ use crate::{Error, limits};
 struct Grammar;
 
 /// Stack enough for [`limits::SYNTAX_DEPTH`] in an unoptimised build. pest stops before it runs out.
-pub(crate) const PARSER_STACK_BYTES: usize = 32 << 20;
+pub(crate) const PARSER_STACK_BYTES: usize = 16 << 20;
 
 /// How many nodes are worth a message to the evaluator's thread.
 const BATCH_NODES: usize = 4096;
@@ -156,6 +156,9 @@ impl<'s> Parser<'s> {
                 ),
                 _ => error.with_suggestion(token, STATEMENT_KEYWORDS),
             },
+            Rule::WantBody if token == "=" || token.starts_with(char::is_alphabetic) => {
+                error.with_help("parents follow a `:`, with a `,` between each two")
+            }
             Rule::WantName if token == "=" && innermost.is_some_and(|it| it.rule == Rule::Declaration) => {
                 error.with_help("write `let` to set a field that exists, or a type to declare a new one")
             }
@@ -194,7 +197,7 @@ fn is_bracketed(rule: Rule) -> bool {
 /// What a rule that marks a fault stands in for.
 fn wanted_by(rule: Rule) -> Option<&'static str> {
     Some(match rule {
-        Rule::WantBody => "`:`, `{` or `;`",
+        Rule::WantBody => "`{` or `;`",
         Rule::WantCloseAngle => "`>`",
         Rule::WantColon => "`:`",
         Rule::WantComma => "`,`",

@@ -19,6 +19,8 @@ pub(super) struct OpenRecord {
     pub site: SiteId,
     pub class: Option<Slot>,
     pub parameters: Rc<[Parameter]>,
+    /// Those that a field hides, once that has been warned of.
+    pub hidden_arguments: Vec<Symbol>,
     added: Vec<FieldDecl>,
     added_positions: FxHashMap<Symbol, usize>,
 }
@@ -41,8 +43,8 @@ pub(super) struct Declaration<'t> {
 
 impl OpenRecord {
     pub fn new(draft: Draft, site: SiteId, class: Option<Slot>) -> Self {
-        let (parameters, added, added_positions) = Default::default();
-        OpenRecord { draft, site, class, parameters, added, added_positions }
+        let (parameters, hidden_arguments, added, added_positions) = Default::default();
+        OpenRecord { draft, site, class, parameters, hidden_arguments, added, added_positions }
     }
 
     pub fn inherited_count(&self) -> usize {

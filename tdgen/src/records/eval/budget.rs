@@ -11,6 +11,7 @@ const AUDIT_INTERVAL: i64 = 1 << 18;
 pub(super) struct Budget {
     until_audit: i64,
     steps_left: i64,
+    max_bytes: usize,
     pub depth: usize,
     pub loop_depth: usize,
     /// Held by drafts that are not defs yet.
@@ -20,7 +21,8 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(source_bytes: usize) -> Self {
         let steps_left = (limits::STEPS + limits::STEPS_PER_BYTE * source_bytes as u64) as i64;
-        Budget { until_audit: AUDIT_INTERVAL, steps_left, depth: 0, loop_depth: 0, draft_bytes: 0 }
+        let max_bytes = limits::MEMORY_BYTES + limits::MEMORY_BYTES_PER_BYTE * source_bytes;
+        Budget { until_audit: AUDIT_INTERVAL, steps_left, max_bytes, depth: 0, loop_depth: 0, draft_bytes: 0 }
     }
 }
 
@@ -72,12 +74,12 @@ impl Evaluator<'_> {
             + store.origins.bytes_used()
             + store.field_values.len() * size_of::<Val>()
             + store.records.len() * (size_of::<RecordData>() + 24)
-            + (self.instances.len() + self.field_casts.len()) * 32
+            + (self.instances.len() + self.field_casts.len()) * 40
             + self.scratch.len() * size_of::<Val>()
             + self.merges.bytes_used
             + self.budget.draft_bytes;
-        if bytes > limits::MEMORY_BYTES {
-            fail!("the records take more than {} MiB", limits::MEMORY_BYTES >> 20);
+        if bytes > self.budget.max_bytes {
+            fail!("the records take more than {} MiB", self.budget.max_bytes >> 20);
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Draft {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Draft>() + 32 + size_of_val(&self.values[..]) + size_of_val(&self.checks[..])
+        2 * size_of::<Draft>() + size_of_val(&self.values[..]) + size_of_val(&self.checks[..])
     }
 }
 
@@ -299,7 +299,7 @@ impl Evaluator<'_> {
             let message =
                 message.ok_or_else(|| self.expected("a string to dump", check.message).at(check.span))?;
             let note = Fault::new(message).at(check.span);
-            self.budget.draft_bytes += message.len();
+            self.spend(16 + message.len() * 4).map_err(|fault| fault.at(check.span))?;
             self.report(Severity::Note, note);
             return Ok(());
         };
@@ -353,11 +353,11 @@ impl Evaluator<'_> {
         if let Some(&[number]) = self.store.values.operands_if(Op::AnonymousName, draft.name) {
             // Every def made from one anonymous `def` starts with its number. The first keeps it.
             let name = self.spell_anonymous(number.payload());
-            if draft.kind == RecordKind::AnonymousDef && self.store.defs.contains_key(&name.symbol()) {
+            if draft.kind == RecordKind::AnonymousDef && self.store.defs.contains(name.symbol()) {
                 let number = self.next_anonymous_number();
                 renamed = Some((draft.name, self.spell_anonymous(number)));
             }
-        } else if let Some(&earlier) = draft.name.as_text().and_then(|name| self.store.defs.get(&name)) {
+        } else if let Some(earlier) = draft.name.as_text().and_then(|name| self.store.defs.get(name)) {
             return Err(self.defined_twice(&draft, earlier));
         }
         let slot = self.complete(&mut draft, renamed)?;
@@ -379,7 +379,7 @@ impl Evaluator<'_> {
     /// Makes a def findable by name. A name that is built on `anonymous_N` can come twice, from an
     /// anonymous `defm` in a loop or multiclass; as in llvm-tblgen, the first def keeps it.
     fn register(&mut self, draft: &Draft, slot: Slot) {
-        let first = *self.store.defs.entry(self.store.record(slot).name).or_insert(slot);
+        let first = self.store.defs.add(self.store.record(slot).name, slot);
         if first != slot {
             let warning =
                 self.defined_twice(draft, first).help("this def is dropped; give the `defm` a name");

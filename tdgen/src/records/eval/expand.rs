@@ -115,7 +115,6 @@ impl Evaluator<'_> {
         let entry = match entry {
             Entry::Loop(repeated) => return self.expand_loop(repeated, expansion),
             Entry::Check(check) => {
-                self.budget.draft_bytes += size_of::<Entry>();
                 let Expansion { bindings, mask, .. } = expansion;
                 let substitute = |this: &mut Self, pass: &Pass<'_>| this.substitute_check(*check, pass);
                 Entry::Check(self.with_bindings(bindings, *mask, Stage::Outside, substitute)?)
@@ -138,7 +137,11 @@ impl Evaluator<'_> {
             }
         };
         match &mut expansion.output {
-            Some(output) => output.push(entry),
+            Some(output) => {
+                self.budget.draft_bytes +=
+                    if matches!(entry, Entry::Check(_)) { size_of::<Entry>() } else { 0 };
+                output.push(entry);
+            }
             None => self.finish_entry(entry)?,
         }
         Ok(())

@@ -169,7 +169,7 @@ impl Evaluator<'_> {
             Stage::Final(own) => own.filter(|&own| self.store.record(own).name == name),
             _ => None,
         };
-        self.store.defs.get(&name).copied().or_else(own).map(Val::def)
+        self.store.defs.get(name).or_else(own).map(Val::def)
     }
 
     fn fold_cast(&mut self, value: Val, to: TypeId, stage: Stage) -> Result<Option<Val>> {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use regex_lite::{Regex, RegexBuilder};
+use regex_lite::RegexBuilder;
 
 use super::fault::fail;
 use super::{Evaluator, Fault, Result};
@@ -43,7 +43,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn spell_anonymous(&mut self, number: usize) -> Val {
-        Val::string(self.store.symbols.intern(&format!("anonymous_{number}")))
+        self.text.0.replace_range(.., "anonymous_");
+        write!(self.text.0, "{number}").expect("a string takes any text");
+        Val::string(self.store.symbols.intern(&self.text.0))
     }
 
     pub(super) fn fold_string(&mut self, op: Op, ty: TypeId, operands: &[Val]) -> Result<Option<Val>> {
@@ -157,29 +159,29 @@ impl Evaluator<'_> {
 
     pub(super) fn fold_instances(&mut self, ty: TypeId, pattern: Val) -> Result<Option<Val>> {
         let Some(pattern) = pattern.as_text() else { return Ok(None) };
-        self.regex(pattern)?;
-        let defs = match self.store.types.element(ty).map(|element| &self.store.types[element]) {
-            Some(Type::Record(classes)) if classes.len() == 1 => self.store.derived_from(classes[0]),
+        self.compile(pattern)?;
+        let mut defs: Vec<_> = match self.store.types.element(ty).map(|element| &self.store.types[element]) {
+            Some(Type::Record(classes)) if classes.len() == 1 => {
+                self.store.instances_of(classes[0]).collect()
+            }
             _ => Vec::new(),
         };
-        self.spend(self.store.records.len() + 16 * defs.len())?;
-        let base = self.scratch.len();
-        for def in defs {
-            if self.matches(pattern, self.store.record(def).name)? {
-                self.scratch.push(Val::def(def));
-            }
-        }
+        let name_bytes: usize = defs.iter().map(|&def| self.store.name(def).len()).sum();
+        self.spend(self.store.records.len() + 4 * name_bytes)?;
+        let (regex, base) = (&self.patterns[&pattern], self.scratch.len());
+        defs.retain(|&def| regex.is_match(self.store.name(def)));
+        self.scratch.extend(self.store.in_name_order(defs.into_iter()).map(Val::def));
         self.list_from_scratch(ty, base).map(Some)
     }
 
     fn matches(&mut self, pattern: Symbol, subject: Symbol) -> Result<bool> {
         let symbols = &self.store.symbols;
         self.spend((symbols[subject].len() + 1) * (symbols[pattern].len() + 1))?;
-        self.regex(pattern)?;
+        self.compile(pattern)?;
         Ok(self.patterns[&pattern].is_match(&self.store.symbols[subject]))
     }
 
-    fn regex(&mut self, pattern: Symbol) -> Result<&Regex> {
+    fn compile(&mut self, pattern: Symbol) -> Result<()> {
         const MAX_COMPILED_BYTES: usize = 1 << 16;
         const MAX_KEPT: usize = 256;
         if !self.patterns.contains_key(&pattern) {
@@ -196,6 +198,6 @@ impl Evaluator<'_> {
             }
             self.patterns.insert(pattern, regex);
         }
-        Ok(&self.patterns[&pattern])
+        Ok(())
     }
 }

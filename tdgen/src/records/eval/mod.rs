@@ -48,7 +48,7 @@ use scopes::Scopes;
 use substitute::Substitutions;
 
 /// Stack enough for [`limits::EVALUATION_DEPTH`](crate::limits::EVALUATION_DEPTH) in an unoptimised build.
-pub(super) const EVALUATOR_STACK_BYTES: usize = 128 << 20;
+pub(super) const EVALUATOR_STACK_BYTES: usize = 64 << 20;
 
 /// When `Class<...>` is instantiated in an arm of an `!if` or `!cond` that is not yet decided.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -64,7 +64,7 @@ impl Scopes {
 
 impl Evaluator<'_> {
     pub(super) fn global(&self, name: Symbol) -> Option<Val> {
-        let def = self.store.defs.get(&name).map(|&slot| Val::def(slot));
+        let def = self.store.defs.get(name).map(Val::def);
         def.or_else(|| self.scopes.globals.get(&name).copied())
     }
 
@@ -107,7 +107,10 @@ impl Evaluator<'_> {
     fn warn_of_hidden_argument(&mut self, name: Symbol, local: Val, position: usize, span: Span) {
         let open = self.open();
         let is_argument = open.parameters.iter().any(|parameter| parameter.name == name);
-        if is_argument && open.draft.values[position] != local && position < open.inherited_count() {
+        let differs =
+            is_argument && position < open.inherited_count() && open.draft.values[position] != local;
+        if differs && !open.hidden_arguments.contains(&name) {
+            open.hidden_arguments.push(name);
             let name = &self.store.symbols[name];
             let warning =
                 Fault::new(format!("`{name}` is the inherited field here, not the template argument"));
@@ -119,21 +122,23 @@ impl Evaluator<'_> {
     fn unknown_name(&self, name: Symbol) -> Fault {
         let text = &self.store.symbols[name];
         let fault = Fault::new(format!("cannot find a def, field or variable named `{text}`"));
-        if self.store.classes.contains_key(&name) {
+        if self.store.classes.contains(name) {
             return fault.help(format!("`{text}` is a class; write `{text}<>` for an instance of it"));
         }
         let scopes = &self.scopes;
         let nearby = scopes.locals.keys().copied().chain(scopes.lambdas.iter().map(|&(name, _)| name));
-        let global = scopes.globals.keys().chain(self.store.defs.keys()).copied();
-        let names = nearby.chain(self.open_field_names()).chain(global);
-        fault.suggest(text, names.map(|name| &self.store.symbols[name]))
+        let names = nearby.chain(self.open_field_names()).chain(scopes.globals.keys().copied());
+        fault.suggest(
+            text,
+            names.map(|name| &self.store.symbols[name]).chain(self.store.names(&self.store.defs)),
+        )
     }
 
     #[cold]
     pub(super) fn unknown_def(&self, name: Symbol) -> Fault {
         let symbols = &self.store.symbols;
         Fault::new(format!("cannot find a def named `{}`", &symbols[name]))
-            .suggest(&symbols[name], self.store.defs.keys().map(|&name| &symbols[name]))
+            .suggest(&symbols[name], self.store.names(&self.store.defs))
     }
 
     #[cold]

@@ -126,9 +126,9 @@ impl Evaluator<'_> {
         }
         let site = self.add_site(SiteKind::Class, name, name_node.span());
         let mut draft = self.new_draft(Val::string(name), RecordKind::Class, site);
-        let slot = match self.store.classes.get(&name) {
+        let slot = match self.store.classes.get(name) {
             // An empty class is a forward declaration.
-            Some(&slot) => {
+            Some(slot) => {
                 let (record, earlier) = (self.store.record(slot), &self.classes[&slot]);
                 let is_empty = record.layout == LayoutId::EMPTY && record.ancestry == AncestryId::NONE;
                 if !is_empty || !earlier.template.parameters.is_empty() {
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
             }
             None => self.add_record(&draft),
         };
-        self.store.classes.insert(name, slot);
+        self.store.classes.add(name, slot);
         let mut template = self.open_template(site)?;
         self.classes.insert(slot, Class { template: template.clone(), checks: [].into() });
         self.open_record = Some(OpenRecord::new(draft, site, Some(slot)));
@@ -219,7 +219,7 @@ impl Evaluator<'_> {
     fn unknown_multiclass(&self, name: Symbol) -> Fault {
         let symbols = &self.store.symbols;
         let fault = Fault::new(format!("cannot find a multiclass named `{}`", &symbols[name]));
-        if self.store.classes.contains_key(&name) {
+        if self.store.classes.contains(name) {
             return fault.help(format!("`{}` is a class; use `def` rather than `defm`", &symbols[name]));
         }
         fault.suggest(&symbols[name], self.multiclasses.keys().map(|&name| &symbols[name]))
@@ -258,7 +258,7 @@ impl Evaluator<'_> {
     /// The next parent of a `defm`, unless it is a class. The classes come last.
     fn next_multiclass<'t>(&mut self, parents: &mut Children<'t>) -> Option<Node<'t>> {
         let name = self.symbol(parents.clone().next()?.first());
-        if self.store.classes.contains_key(&name) { None } else { parents.next() }
+        if self.store.classes.contains(name) { None } else { parents.next() }
     }
 
     fn let_in(&mut self, node: Node<'_>) -> Result<()> {
@@ -371,7 +371,7 @@ impl Evaluator<'_> {
         let mut parts = node.children();
         let (name_node, type_node) = (parts.required(), parts.required());
         let name = self.symbol(name_node);
-        if self.type_aliases.contains_key(&name) || self.store.classes.contains_key(&name) {
+        if self.type_aliases.contains_key(&name) || self.store.classes.contains(name) {
             fail!(name_node.span(), "there is already a type named `{}`", name_node.text());
         }
         let ty = self.ty(type_node)?;

@@ -115,21 +115,27 @@ fn short_circuit(values: &Values, op: Op, first: Val) -> Option<i64> {
 impl Evaluator<'_> {
     /// The node with these parts, unfolded.
     pub(super) fn node(&mut self, op: Op, ty: TypeId, operands: &[Val]) -> Result<Val> {
-        let value = self.store.values.intern(op, ty, operands, |it| own_mask(it, op, operands, self.arms));
+        let value = self
+            .store
+            .values
+            .intern(&self.store.symbols, op, ty, operands, |it| own_mask(it, op, operands, self.arms));
         self.check_node(value)
     }
 
     /// The same for the operands on the scratch stack from `base` on, which it pops.
     pub(super) fn node_from_scratch(&mut self, op: Op, ty: TypeId, base: usize) -> Result<Val> {
         let operands = &self.scratch[base..];
-        let value = self.store.values.intern(op, ty, operands, |it| own_mask(it, op, operands, self.arms));
+        let value = self
+            .store
+            .values
+            .intern(&self.store.symbols, op, ty, operands, |it| own_mask(it, op, operands, self.arms));
         self.spend(operands.len())?;
         self.scratch.truncate(base);
         self.check_node(value)
     }
 
     pub(super) fn variable(&mut self, name: Symbol, ty: TypeId, mask: Mask) -> Result<Val> {
-        Ok(self.store.values.intern(Op::Variable, ty, &[Val::string(name)], |_| mask))
+        Ok(self.store.values.intern(&self.store.symbols, Op::Variable, ty, &[Val::string(name)], |_| mask))
     }
 
     /// Runs `work` with a pass that gives each variable its value. The last binding of a variable counts.

@@ -38,9 +38,9 @@ impl Evaluator<'_> {
                     return Ok(ty);
                 }
                 let name = self.symbol(node);
-                match (self.type_aliases.get(&name), self.store.classes.get(&name)) {
+                match (self.type_aliases.get(&name), self.store.classes.get(name)) {
                     (Some(&ty), _) => Ok(ty),
-                    (None, Some(&class)) => Ok(self.store.record_type(&[class])),
+                    (None, Some(class)) => Ok(self.store.record_type(&[class])),
                     (None, None) => Err(self.unknown_type(node.text()).at(node.span())),
                 }
             }
@@ -58,7 +58,7 @@ impl Evaluator<'_> {
 
     pub(super) fn class_named(&mut self, node: Node<'_>) -> Result<Slot> {
         let name = self.symbol(node);
-        self.store.classes.get(&name).copied().ok_or_else(|| self.unknown_class(name).at(node.span()))
+        self.store.classes.get(name).ok_or_else(|| self.unknown_class(name).at(node.span()))
     }
 
     #[cold]
@@ -71,9 +71,10 @@ impl Evaluator<'_> {
                     .help("a record's body holds no statements; is a `}` missing before this?")
             }
             _ => {
-                let named = self.store.classes.keys().chain(self.type_aliases.keys());
-                let names =
-                    named.map(|&name| &self.store.symbols[name]).chain(BUILT_IN.map(|(name, _)| name));
+                let aliases = self.type_aliases.keys().map(|&name| &self.store.symbols[name]);
+                let names = aliases
+                    .chain(self.store.names(&self.store.classes))
+                    .chain(BUILT_IN.map(|(name, _)| name));
                 Fault::new(format!("cannot find a type or class named `{name}`")).suggest(name, names)
             }
         }
@@ -86,10 +87,10 @@ impl Evaluator<'_> {
         let fault = Fault::new(format!("cannot find a class named `{text}`"));
         if self.multiclasses.contains_key(&name) {
             fault.help(format!("`{text}` is a multiclass, which only `defm` can expand"))
-        } else if self.store.defs.contains_key(&name) {
+        } else if self.store.defs.contains(name) {
             fault.help(format!("`{text}` is a def, and nothing can derive from a def"))
         } else {
-            fault.suggest(text, self.store.classes.keys().map(|&name| &symbols[name]))
+            fault.suggest(text, self.store.names(&self.store.classes))
         }
     }
 }

@@ -4,6 +4,7 @@
 //! equal 32-bit ids and a record is little more than a slice of ids.
 
 mod ancestry;
+mod directory;
 mod layouts;
 mod origins;
 mod symbols;
@@ -13,6 +14,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 pub(crate) use ancestry::{Ancestries, AncestryId};
+pub(crate) use directory::Directory;
 pub(crate) use layouts::{FieldDecl, LayoutId, Layouts};
 pub(crate) use origins::{
     Argument, Assignment, AssignmentKind, EnclosingId, Origins, Reference, ReferenceId, Site, SiteId,
@@ -65,8 +67,8 @@ pub(crate) struct Store {
     pub origins: Origins,
     pub records: Vec<RecordData>,
     pub field_values: Vec<Val>,
-    pub classes: FxHashMap<Symbol, Slot>,
-    pub defs: FxHashMap<Symbol, Slot>,
+    pub classes: Directory,
+    pub defs: Directory,
     pub parameters: FxHashMap<Slot, Box<[Parameter]>>,
 }
 
@@ -77,6 +79,10 @@ impl Store {
 
     pub fn name(&self, slot: Slot) -> &str {
         &self.symbols[self.record(slot).name]
+    }
+
+    pub fn names<'a>(&'a self, directory: &'a Directory) -> impl Iterator<Item = &'a str> {
+        directory.slots().iter().map(|&slot| self.name(slot))
     }
 
     pub fn fields(&self, slot: Slot) -> (&[FieldDecl], &[Val]) {

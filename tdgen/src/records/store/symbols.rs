@@ -1,7 +1,7 @@
 //! Interned strings.
 
 use std::hash::BuildHasher;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -53,12 +53,24 @@ impl Symbols {
         self.find_hashed(FxBuildHasher.hash_one(text) as u32, text)
     }
 
-    pub fn bytes_used(&self) -> usize {
-        self.text.len() + self.bounds.len() * 24
+    pub fn length(&self, symbol: Symbol) -> u32 {
+        self.range(symbol).len() as u32
     }
 
+    pub fn bytes_used(&self) -> usize {
+        self.text.len() + self.bounds.len() * 32
+    }
+
+    #[inline]
+    fn range(&self, symbol: Symbol) -> Range<usize> {
+        self.bounds[symbol.0 as usize] as usize..self.bounds[symbol.0 as usize + 1] as usize
+    }
+
+    #[inline]
     fn find_hashed(&self, hash: u32, text: &str) -> Option<Symbol> {
-        let entry = self.table.find(widen(hash), |&(other, symbol)| other == hash && &self[symbol] == text);
+        let entry = self.table.find(widen(hash), |&(other, symbol)| {
+            other == hash && self.text.as_bytes()[self.range(symbol)] == *text.as_bytes()
+        });
         entry.map(|&(_, symbol)| symbol)
     }
 }
@@ -66,8 +78,8 @@ impl Symbols {
 impl Index<Symbol> for Symbols {
     type Output = str;
 
+    #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        let index = symbol.0 as usize;
-        &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+        &self.text[self.range(symbol)]
     }
 }

@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::symbols::widen;
-use super::{Slot, Symbol, TypeId};
+use super::{Slot, Symbol, Symbols, TypeId};
 
 /// Bit 31 says that the value is pending, bits 30 to 28 what the other 28 hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -304,12 +304,19 @@ impl Values {
     }
 
     /// The one node with these parts. If it is new, its mask is its operands' and what `own_mask` adds.
-    pub fn intern(&mut self, op: Op, ty: TypeId, operands: &[Val], own_mask: impl Fn(&Self) -> Mask) -> Val {
+    pub fn intern(
+        &mut self,
+        symbols: &Symbols,
+        op: Op,
+        ty: TypeId,
+        operands: &[Val],
+        own_mask: impl Fn(&Self) -> Mask,
+    ) -> Val {
         let hash = FxBuildHasher.hash_one((op, ty, operands)) as u32;
         let same = |&(other, value): &(u32, Val)| {
             other == hash && {
                 let node = self.node(value);
-                node.op == op && node.ty == ty && self.operands(value) == operands
+                node.op == op && node.ty == ty && self.operands(value).iter().eq(operands)
             }
         };
         if let Some(&(_, value)) = self.table.find(widen(hash), same) {
@@ -326,6 +333,9 @@ impl Values {
             memo: (0, Val::UNSET),
         };
         let mut pending = if matches!(op, Op::Bits | Op::List | Op::Dag) { 0 } else { PENDING };
+        for text in operands.iter().filter_map(|operand| operand.as_text()) {
+            node.weight = node.weight.saturating_add(symbols.length(text) / 16);
+        }
         for &operand in operands.iter().filter(|operand| operand.tag() == NODE) {
             let inner = self.node(operand);
             node.mask |= inner.mask;
