@@ -34,6 +34,7 @@ struct Report {
     /// The first is the offending place. The others tell how it was reached.
     labels: Vec<(Place, String)>,
     footers: Vec<(Level<'static>, String)>,
+    earlier: Vec<Diagnostic>,
 }
 
 /// The candidate that `name` is most likely a misspelling of.
@@ -56,8 +57,14 @@ pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 impl Diagnostic {
     /// An error that points nowhere. [`Record::error`](crate::records::Record::error) gives one that does.
     pub fn new(message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Report { severity: Severity::Error, message, labels: Vec::new(), footers: Vec::new() }))
+        let (labels, footers, earlier) = Default::default();
+        Self(Box::new(Report {
+            severity: Severity::Error,
+            message: message.into(),
+            labels,
+            footers,
+            earlier,
+        }))
     }
 
     /// The same message with another severity.
@@ -96,6 +103,18 @@ impl Diagnostic {
         self
     }
 
+    #[must_use]
+    pub(crate) fn after(mut self, earlier: Vec<Diagnostic>) -> Self {
+        self.0.earlier = earlier;
+        self
+    }
+
+    /// The warnings and `dump` notes that arose before this error stopped the loading. The full text
+    /// begins with them, since a `dump` is most wanted when something fails.
+    pub fn earlier(&self) -> &[Diagnostic] {
+        &self.0.earlier
+    }
+
     /// How much this matters.
     pub fn severity(&self) -> Severity {
         self.0.severity
@@ -117,7 +136,7 @@ impl Diagnostic {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let Report { severity, message, labels, footers } = &*self.0;
+        let Report { severity, message, labels, footers, earlier } = &*self.0;
         let level = match severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -127,10 +146,15 @@ impl Diagnostic {
         let mut kind = AnnotationKind::Primary;
         for run in labels.chunk_by(|(a, _), (b, _)| Arc::ptr_eq(&a.source, &b.source)) {
             let source = &run[0].0.source;
-            let mut snippet = Snippet::source(&*source.text).path(&source.name);
+            // The renderer walks all the text that it is given.
+            let bounds = run.iter().flat_map(|(place, _)| [place.range.start, place.range.end]);
+            let (first_line, lines) = source.lines_around(bounds);
+            let mut snippet =
+                Snippet::source(&source.text[lines.clone()]).line_start(first_line).path(&source.name);
             for (place, label) in run {
                 let label = (!label.is_empty()).then_some(label);
-                snippet = snippet.annotation(kind.span(place.range.clone()).label(label));
+                let range = place.range.start - lines.start..place.range.end - lines.start;
+                snippet = snippet.annotation(kind.span(range).label(label));
                 kind = AnnotationKind::Context;
             }
             group = group.element(snippet);
@@ -146,7 +170,8 @@ impl Diagnostic {
         // Only titles are cleared of control characters by the renderer.
         let clean = annotate_snippets::normalize_untrusted_str;
         group = group.elements(footers.iter().map(|(level, text)| level.clone().message(clean(text))));
-        renderer.render(&[group])
+        let earlier = earlier.iter().map(|diagnostic| diagnostic.render(renderer) + "\n");
+        earlier.chain([renderer.render(&[group])]).collect()
     }
 }
 

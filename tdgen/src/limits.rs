@@ -32,6 +32,8 @@ pub const STRING_BYTES: usize = 1 << 25;
 pub const MEMORY_BYTES: usize = 384 << 20;
 /// Further bytes for each byte of source.
 pub const MEMORY_BYTES_PER_BYTE: usize = 32;
+/// Warnings and `dump` notes that are kept. Later ones are dropped.
+pub const WARNINGS: usize = 10_000;
 /// Steps of evaluation. A step is about one operand visited.
 pub const STEPS: u64 = 300_000_000;
 /// Further steps for each byte of source, so that size alone never exhausts them.

@@ -72,15 +72,29 @@ impl Source {
     pub fn included_at(self, place: Place) -> Self {
         Source { included_at: Some(place), ..self }
     }
+
+    /// The whole lines from the first of `offsets` to the last, and the number of the first.
+    pub fn lines_around(&self, offsets: impl Iterator<Item = usize> + Clone) -> (usize, Range<usize>) {
+        let (first, last) = (offsets.clone().min().unwrap_or(0), offsets.max().unwrap_or(0));
+        let (first, last, ends) = (self.line_index(first), self.line_index(last), self.line_ends());
+        let start = first.checked_sub(1).map_or(0, |above| ends[above] as usize + 1);
+        (first + 1, start..ends.get(last).map_or(self.text.len(), |&end| end as usize + 1))
+    }
+
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_ends().partition_point(|&end| (end as usize) < offset)
+    }
+
+    fn line_ends(&self) -> &[u32] {
+        let find = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|it| it as u32).collect();
+        self.line_ends.get_or_init(find)
+    }
 }
 
 impl Place {
     /// The line of the first byte, from 1.
     pub fn line(&self) -> usize {
-        let Source { text, line_ends, .. } = &*self.source;
-        let ends = line_ends
-            .get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).map(|it| it as u32).collect());
-        ends.partition_point(|&end| (end as usize) < self.range.start) + 1
+        self.source.line_index(self.range.start) + 1
     }
 
     /// The `include` statements that led here, innermost first.

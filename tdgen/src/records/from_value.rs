@@ -6,6 +6,27 @@ use super::{Bits, Dag, List, Record, Value, ValueKind};
 ///
 /// Integers are read from an `int`, a `bit` or fully known `bits`, if they fit. `Option<T>` is
 /// `None` for `?`, and for `bits` that are all `?`.
+///
+/// ```
+/// # use tdgen::records::*;
+/// struct Register<'a>(Record<'a>);
+///
+/// impl<'a> FromValue<'a> for Register<'a> {
+///     fn from_value(value: Value<'a>) -> Option<Self> {
+///         value.to::<Record>().filter(|def| def.is_a("Register")).map(Register)
+///     }
+///
+///     fn expected() -> String {
+///         "a register".into()
+///     }
+/// }
+///
+/// let source = "class Register; def SP : Register; def PUSH { list<Register> Uses = [SP]; }";
+/// let records = Loader::new().load_str("toy.td", source)?;
+/// let uses: Vec<Register> = records.def("PUSH").unwrap().get("Uses")?;
+/// assert_eq!(uses[0].0.name(), "SP");
+/// # Ok::<(), tdgen::Error>(())
+/// ```
 pub trait FromValue<'a>: Sized {
     /// The value, if it is of this type.
     fn from_value(value: Value<'a>) -> Option<Self>;

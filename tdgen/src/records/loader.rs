@@ -42,6 +42,14 @@ const PRELUDE: &[(&str, &str)] = prelude! {
 ///
 /// `include "name"` takes the first of: an embedded file of that name; `name` in the current
 /// directory, in each include directory in order, or beside the including file.
+///
+/// ```
+/// # use tdgen::records::*;
+/// let loader = Loader::new().embed("float.td", "def FADD;").define("WITH_FLOAT");
+/// let records = loader.load_str("toy.td", "#ifdef WITH_FLOAT\ninclude \"float.td\"\n#endif")?;
+/// assert!(records.def("FADD").is_some());
+/// # Ok::<(), tdgen::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Loader {
     search_path: SearchPath,

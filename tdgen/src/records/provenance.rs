@@ -62,6 +62,23 @@ impl Store {
         labels
     }
 
+    /// Each step by which the record with this trail inherits from `class`, from `class` on.
+    pub(super) fn inheritance_labels(&self, trail: TrailId, class: SiteId) -> Vec<Label> {
+        let path = self.origins.steps(trail).find_map(|step| self.path_from(class, step.site));
+        path.unwrap_or_default().into_iter().map(|hop| self.hop_label(hop)).collect()
+    }
+
+    fn path_from(&self, class: SiteId, site: SiteId) -> Option<Vec<Hop>> {
+        if site == class {
+            return Some(Vec::new());
+        }
+        self.origins[site].parents.iter().find_map(|&reference| {
+            let mut path = self.path_from(class, self.origins[reference].target)?;
+            path.push(Hop { site, reference });
+            Some(path)
+        })
+    }
+
     pub(super) fn hop_label(&self, hop: Hop) -> Label {
         let reference = &self.origins[hop.reference];
         let target = &self.origins[reference.target];

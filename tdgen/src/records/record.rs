@@ -107,6 +107,17 @@ impl<'a> Record<'a> {
     ///
     /// # Errors
     /// If there is no such field, or its value is not a `T`. The error points at the source.
+    ///
+    /// ```
+    /// # use tdgen::records::*;
+    /// let records = Loader::new().load_str("toy.td", "def ADD { int Size = 4; string Alias; }")?;
+    /// let add = records.def("ADD").unwrap();
+    /// assert_eq!(add.get::<u8>("Size")?, 4);
+    /// assert_eq!(add.get::<Option<&str>>("Alias")?, None);
+    /// let error = add.get::<&str>("Size").unwrap_err();
+    /// assert_eq!(error.message(), "`ADD.Size` should be a string, but is `4`");
+    /// # Ok::<(), tdgen::Error>(())
+    /// ```
     pub fn get<T: FromValue<'a>>(self, name: impl FieldKey) -> Result<T, Error> {
         let name = name.name_in(self.records);
         let value = self.find(name).ok_or_else(|| self.no_such_field(name.text))?;
@@ -145,6 +156,15 @@ impl<'a> Record<'a> {
     }
 
     /// An error that points at what gave a field its value, and at how that reached this record.
+    ///
+    /// ```
+    /// # use tdgen::records::*;
+    /// let source = "class Inst { int Size = 4; }\nlet Size = 3 in def ADD : Inst;";
+    /// let records = Loader::new().load_str("toy.td", source)?;
+    /// let error = records.def("ADD").unwrap().field_error("Size", "a size must be even");
+    /// assert_eq!(error.location().unwrap().to_string(), "toy.td:2:5");
+    /// # Ok::<(), tdgen::Error>(())
+    /// ```
     pub fn field_error(self, name: impl FieldKey, message: impl Into<String>) -> Error {
         match name.name_in(self.records).symbol {
             Some(name) => Error::new(message)

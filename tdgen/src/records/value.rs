@@ -45,7 +45,16 @@ pub enum ValueKind<'a> {
     Unresolved,
 }
 
-/// A `bits<n>` value.
+/// A `bits<n>` value. Index 0 is the least significant bit.
+///
+/// ```
+/// # use tdgen::records::*;
+/// let records = Loader::new().load_str("toy.td", "def INC { bits<2> rd; bits<4> Inst = {1, 0, rd}; }")?;
+/// let inst: Bits = records.def("INC").unwrap().get("Inst")?;
+/// assert_eq!(inst.known_ones(), 0b1000);
+/// assert_eq!(inst.get(1).unwrap().kind(), ValueKind::VariableBit { name: "rd", index: 1 });
+/// # Ok::<(), tdgen::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bits<'a>(Value<'a>);
 
@@ -54,6 +63,16 @@ pub struct Bits<'a>(Value<'a>);
 pub struct List<'a>(Value<'a>);
 
 /// A `dag` value: `(operator argument:$name, ...)`.
+///
+/// ```
+/// # use tdgen::records::*;
+/// let records = Loader::new().load_str("toy.td", "def ins; def GPR; def ADD { dag In = (ins GPR:$a); }")?;
+/// let inputs: Dag = records.def("ADD").unwrap().get("In")?;
+/// assert_eq!(inputs.operator().to::<Record>(), records.def("ins"));
+/// let (class, name) = inputs.args().next().unwrap();
+/// assert_eq!((class.to::<Record>(), name), (records.def("GPR"), Some("a")));
+/// # Ok::<(), tdgen::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dag<'a>(Value<'a>);
 

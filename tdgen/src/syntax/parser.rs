@@ -76,6 +76,7 @@ impl<'s> Parser<'s> {
                             entries.remove(index);
                         }
                         Rule::Name => self.check_name(span, open.last().map(|&it| entries[it].rule))?,
+                        Rule::TypeName => self.check_type_name(span, open.iter().map(|&it| entries[it]))?,
                         _ => {}
                     }
                 }
@@ -99,6 +100,20 @@ impl<'s> Parser<'s> {
         let wanted = if in_value { "a value" } else { "a name" };
         Err(Error::new(format!("expected {wanted}, found the keyword `{name}`"))
             .with_label(self.program.sources.place(span), format!("expected {wanted}")))
+    }
+
+    fn check_type_name(&self, span: Span, open: impl DoubleEndedIterator<Item = Entry>) -> Result<(), Error> {
+        let Program { text, sources, .. } = self.program;
+        let name = &text[span.start as usize..span.end as usize];
+        match open.rev().nth(1) {
+            Some(body) if body.rule == Rule::Body && STATEMENT_KEYWORDS.contains(&name) => {
+                Err(Error::new(format!("expected a field, found the keyword `{name}`"))
+                    .with_label(sources.place(span), "expected a field")
+                    .with_label(sources.place(self.token_at(body.span.start as usize)), "this is still open")
+                    .with_help("a record's body holds no statements; is a `}` missing?"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn too_deep(&self, position: usize) -> Error {
@@ -142,7 +157,8 @@ impl<'s> Parser<'s> {
             error.with_label(next, format!("expected {wanted}"))
         };
         let innermost = open.next_back();
-        if let Some(entry) = innermost.filter(|entry| is_bracketed(entry.rule) && rule != Rule::WantValue) {
+        let wants_closing = !matches!(rule, Rule::WantValue | Rule::WantSemicolon);
+        if let Some(entry) = innermost.filter(|entry| is_bracketed(entry.rule) && wants_closing) {
             let opening = sources.place(self.token_at(entry.span.start as usize));
             if token.is_empty() || opening.line() != sources.place(span).line() {
                 error = error.with_label(opening, "this is still open");
@@ -151,9 +167,7 @@ impl<'s> Parser<'s> {
         match rule {
             Rule::WantStatement | Rule::WantStatementOrCloseBrace => match token {
                 ";" if text[..position].ends_with('}') => error.with_help("no `;` follows a closing `}`"),
-                "#" => error.with_help(
-                    "the directives are #define, #ifdef, #ifndef, #else and #endif; `include` has no `#`",
-                ),
+                "#" => error.with_help("the directives are #define, #ifdef, #ifndef, #else and #endif"),
                 _ => error.with_suggestion(token, STATEMENT_KEYWORDS),
             },
             Rule::WantBody if token == "=" || token.starts_with(char::is_alphabetic) => {

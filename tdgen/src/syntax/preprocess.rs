@@ -132,6 +132,7 @@ impl Preprocessor<'_> {
             cursor.skip_tokens()?;
             let tokens = &cursor.text[start..cursor.position];
             match tokens.strip_suffix("include").filter(|before| can_precede_keyword(before)) {
+                Some("#") => return Err(cursor.error(start..start + 1, "`include` takes no `#`")),
                 Some(before) => {
                     self.emit(start, before);
                     self.include(&mut cursor)?;

@@ -38,11 +38,11 @@ enum Format {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let records = options.input.load()?;
-    let model = Model::derive(&records)?;
+    let model = crate::progress::during("deriving the target", || Model::derive(records))?;
     model.rules.warnings.iter().for_each(crate::report);
     let mode = options.hw_mode.as_deref().map(|name| find_mode(&model, name)).transpose()?;
     let subtarget = model.subtarget(options.mcpu.as_deref().unwrap_or(""), &options.mattr.join(","), mode)?;
-    let description = Description::new(&model, &records, subtarget);
+    let description = Description::new(&model, records, subtarget);
     crate::print(|out| match options.format {
         Format::Text => description.write_text(out),
         Format::Json => description.write_json(out),

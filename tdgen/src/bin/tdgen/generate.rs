@@ -30,10 +30,12 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<(), Error> {
     let records = options.input.load()?;
     // Like the records, it is not worth freeing.
-    let model = Box::leak(Box::new(Model::derive(records)?));
+    let model =
+        Box::leak(Box::new(crate::progress::during("deriving the target", || Model::derive(records))?));
     model.rules.warnings.iter().for_each(crate::report);
     let hooks = if options.own_hooks { HookSource::Own } else { HookSource::Defaults };
-    let code = emit::generate(records, model, &emit::Options { hooks, fields: options.field.clone() })?;
+    let settings = emit::Options { hooks, fields: options.field.clone() };
+    let code = crate::progress::during("generating", || emit::generate(records, model, &settings))?;
     match options.output.as_deref().filter(|path| *path != Path::new("-")) {
         Some(path) => replace(path, &code)
             .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display()))),

@@ -22,7 +22,8 @@ impl Input {
     /// which is quicker than freeing them.
     pub fn load(&self) -> Result<&'static Records, Error> {
         let loader = self.include_dirs.iter().fold(Loader::new(), Loader::include_dir);
-        let records = self.defines.iter().fold(loader, Loader::define).load_file(&self.file)?;
+        let loader = self.defines.iter().fold(loader, Loader::define);
+        let records = crate::progress::during("evaluating", || loader.load_file(&self.file))?;
         records.warnings().iter().for_each(crate::report);
         Ok(Box::leak(Box::new(records)))
     }

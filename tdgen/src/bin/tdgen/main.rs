@@ -3,11 +3,14 @@
 mod describe;
 mod explain;
 mod generate;
+mod help;
 mod input;
 mod json;
+mod progress;
 mod records;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -15,11 +18,15 @@ use tdgen::Error;
 
 /// TableGen for compiler backends written in Rust.
 #[derive(Parser)]
-#[command(name = "tdgen", version)]
+#[command(name = "tdgen", version, after_help = help::COMMAND)]
 enum Command {
+    #[command(after_help = help::RECORDS)]
     Records(records::Options),
+    #[command(after_help = help::EXPLAIN)]
     Explain(explain::Options),
+    #[command(after_help = help::DESCRIBE)]
     Describe(describe::Options),
+    #[command(after_help = help::GENERATE)]
     Generate(generate::Options),
 }
 
@@ -48,7 +55,10 @@ fn report(diagnostic: &tdgen::Diagnostic) {
 /// Writes to standard output. A reader that stops early, as `head` does, is no fault.
 fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Result<(), Error> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
+    let write = || write(&mut out).and_then(|()| out.flush());
+    // Whatever reads a pipe may be drawing on the terminal itself.
+    let goes_to_file = Path::new("/dev/stdout").is_file();
+    match if goes_to_file { progress::during("writing", write) } else { write() } {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {error}")))
         }

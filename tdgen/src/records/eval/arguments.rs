@@ -133,8 +133,11 @@ impl Evaluator<'_> {
             }
         }
         for (position, parameter) in template.parameters.iter().enumerate() {
-            if !is_given(&arguments, position, parameter) && !self.store.values.is_complete(parameter.default)
-            {
+            if is_given(&arguments, position, parameter) {
+                continue;
+            }
+            self.spend(self.store.values.weight(parameter.default) / 4)?;
+            if !self.store.values.is_complete(parameter.default) {
                 let (owner, name) = (self.template_name(template), &self.store.symbols[parameter.name]);
                 let fault = Fault::new(format!("`{owner}` needs a value for its template argument `{name}`"));
                 let fault = self.with_declaration(fault.at(span), template, position);

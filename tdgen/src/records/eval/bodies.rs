@@ -8,7 +8,7 @@ use super::drafts::{Check, Draft};
 use super::fault::fail;
 use super::{Evaluator, Fault, Result};
 use crate::records::store::{
-    Assignment, AssignmentKind, FieldDecl, Op, Parameter, SiteId, Slot, Symbol, Val,
+    Assignment, AssignmentKind, FieldDecl, Op, Parameter, SiteId, Slot, Symbol, TypeId, Val,
 };
 use crate::source::Span;
 use crate::syntax::{Children, Node, Rule};
@@ -154,11 +154,16 @@ impl Evaluator<'_> {
         let (condition, message) = match parts.next() {
             Some(message) => (Some(value), self.value(message, None)?),
             None if value.as_def().is_some() => {
-                (None, self.apply(Op::Repr, crate::records::store::TypeId::STRING, &[value], self.stage())?)
+                (None, self.apply(Op::Repr, TypeId::STRING, &[value], self.stage())?)
             }
             None => (None, value),
         };
-        Ok(Check { condition, message, span: first.span() })
+        Ok(Check {
+            condition,
+            message,
+            span: first.span(),
+            owner: self.open_record.as_ref().map(|open| open.site),
+        })
     }
 
     pub(super) fn declaration<'t>(&mut self, node: Node<'t>) -> Result<Declaration<'t>> {

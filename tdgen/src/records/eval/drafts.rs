@@ -34,6 +34,8 @@ pub(super) struct Check {
     pub condition: Option<Val>,
     pub message: Val,
     pub span: Span,
+    /// The class or def in whose body it stands, if any.
+    pub owner: Option<SiteId>,
 }
 
 /// What is known of one `Class<arguments>`. Equal arguments give the same def.
@@ -129,6 +131,12 @@ impl Evaluator<'_> {
     fn in_field(&self, fault: Fault, draft: &Draft, position: usize) -> Fault {
         let field = self.store.layouts.fields(draft.layout)[position].name;
         fault.labels(self.store.assignment_labels(draft.trail, &self.record_name(draft.name), field))
+    }
+
+    #[cold]
+    fn in_check(&self, fault: Fault, draft: &Draft, check: Check) -> Fault {
+        let hops = check.owner.map(|owner| self.store.inheritance_labels(draft.trail, owner));
+        self.in_draft(fault.labels(hops.unwrap_or_default()), draft)
     }
 
     /// `value` as `field` holds it.
@@ -280,7 +288,7 @@ impl Evaluator<'_> {
     fn substitute_checks(&mut self, draft: &mut Draft, pass: &Pass<'_>) -> Result<()> {
         for index in 0..draft.checks.len() {
             let check = self.substitute_check(draft.checks[index], pass);
-            draft.checks[index] = check.map_err(|fault| self.in_draft(fault, draft))?;
+            draft.checks[index] = check.map_err(|fault| self.in_check(fault, draft, draft.checks[index]))?;
         }
         Ok(())
     }
@@ -290,7 +298,7 @@ impl Evaluator<'_> {
             self.spend(1).and_then(|()| self.substitute(value, pass)).map_err(|fault| fault.at(check.span))
         };
         let condition = check.condition.map(&mut substitute).transpose()?;
-        Ok(Check { condition, message: substitute(check.message)?, span: check.span })
+        Ok(Check { condition, message: substitute(check.message)?, ..check })
     }
 
     pub(super) fn run_check(&mut self, check: Check) -> Result<()> {
@@ -344,7 +352,7 @@ impl Evaluator<'_> {
         draft
             .checks
             .iter()
-            .try_for_each(|&check| self.run_check(check).map_err(|fault| self.in_draft(fault, draft)))
+            .try_for_each(|&check| self.run_check(check).map_err(|fault| self.in_check(fault, draft, check)))
     }
 
     /// Makes a def of a draft that has passed through every statement around it.

@@ -28,7 +28,7 @@ pub(super) fn parse_integer(node: Node<'_>) -> Result<i64> {
 impl Evaluator<'_> {
     /// The stage of a value that is being read.
     pub(super) fn stage(&self) -> Stage {
-        if self.open_record.is_some() || !self.scopes.lambdas.is_empty() {
+        if self.open_record.is_some() || self.in_multiclass_parents || !self.scopes.lambdas.is_empty() {
             Stage::InRecord
         } else {
             Stage::Outside
@@ -210,7 +210,7 @@ impl Evaluator<'_> {
         let can_be_operator = match start.rule() {
             Rule::Name => !matches!(start.text(), "true" | "false"),
             Rule::Operation => {
-                matches!(Op::from_spelling(start.first().text()), Some(Op::Cast | Op::GetDagOp))
+                matches!(Op::from_spelling(start.first().text()), Some(Op::Cast | Op::GetDagOperator))
             }
             rule => matches!(rule, Rule::Unset | Rule::List),
         };

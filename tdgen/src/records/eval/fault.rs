@@ -7,7 +7,7 @@ use super::{Evaluator, Failure};
 use crate::records::provenance::Label;
 use crate::records::store::{TypeId, Val};
 use crate::source::{SourceMap, Span};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, limits};
 
 pub(super) type Result<T> = std::result::Result<T, Fault>;
 
@@ -20,7 +20,6 @@ struct Details {
 }
 
 const MAX_LABELS: usize = 16;
-const MAX_WARNINGS: usize = 10_000;
 
 /// Returns a fault with a formatted message, at a span if one comes first.
 macro_rules! fail {
@@ -85,9 +84,9 @@ impl Fault {
         self
     }
 
-    pub fn into_failure(self, sources: &SourceMap) -> Failure {
+    pub fn into_failure(self, sources: &SourceMap, warnings: Vec<Diagnostic>) -> Failure {
         let failure = if self.0.in_undecided_arm { Failure::InUndecidedArm } else { Failure::Error };
-        failure(self.into_diagnostic(sources))
+        failure(self.into_diagnostic(sources).after(warnings))
     }
 
     fn map(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
@@ -102,7 +101,7 @@ impl Fault {
 
 impl Evaluator<'_> {
     pub(super) fn report(&mut self, severity: Severity, fault: Fault) {
-        if self.warnings.len() < MAX_WARNINGS {
+        if self.warnings.len() < limits::WARNINGS {
             self.warnings.push(fault.into_diagnostic(self.sources).with_severity(severity));
         }
     }
@@ -110,6 +109,9 @@ impl Evaluator<'_> {
     /// "`value` of type `T`".
     pub(super) fn describe(&self, value: Val) -> String {
         match self.store.type_of(value) {
+            Some(TypeId::ANY_RECORD) if value.as_def().is_some() => {
+                format!("`{}`, which has no class", self.store.brief(value))
+            }
             Some(ty) => format!("`{}` of type `{}`", self.store.brief(value), self.store.type_name(ty)),
             None => "`?`".to_owned(),
         }

@@ -122,8 +122,8 @@ impl Evaluator<'_> {
                 self.fold_list(op, operands)?
             }
             (
-                Con | MakeDag | GetDagOp | GetDagOpName | GetDagArg | GetDagName | SetDagOp | SetDagOpName
-                | SetDagArg | SetDagName,
+                Con | MakeDag | GetDagOperator | GetDagOpName | GetDagArg | GetDagName | SetDagOperator
+                | SetDagOpName | SetDagArg | SetDagName,
                 _,
             ) => self.fold_dag(op, ty, operands)?,
             _ => self.fold_string(op, ty, operands)?,
@@ -178,7 +178,7 @@ impl Evaluator<'_> {
                 return Ok(Some(Val::string(self.store.record(def).name)));
             }
             if let Some(number) = self.store.values.as_number(value) {
-                return self.string(|_, text| write!(text, "{number}")).map(Some);
+                return self.string(|_, text| text.write_str(itoa::Buffer::new().format(number))).map(Some);
             }
         } else if let Some(name) = value.as_text().filter(|_| self.store.types.is_record(to)) {
             return match self.def_named(name, stage) {

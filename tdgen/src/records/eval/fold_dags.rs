@@ -31,7 +31,7 @@ impl Evaluator<'_> {
         let (position, replacement) = match (op, &operands[1..]) {
             (Op::Con, &[other]) => return self.join_dags(operands[0], other),
             (Op::GetDagOpName, _) => return Ok(Some(parts[OPERATOR_NAME])),
-            (Op::GetDagOp, _) => {
+            (Op::GetDagOperator, _) => {
                 return match self.store.type_of(parts[OPERATOR]) {
                     Some(found) if !self.store.is_subtype(found, ty) => {
                         Err(self
@@ -40,9 +40,9 @@ impl Evaluator<'_> {
                     _ => Ok(Some(parts[OPERATOR])),
                 };
             }
-            (Op::SetDagOp, &[operator]) if operator.as_def().is_some() => (OPERATOR, operator),
+            (Op::SetDagOperator, &[operator]) if operator.as_def().is_some() => (OPERATOR, operator),
             (Op::SetDagOpName, &[name]) if name.as_text().is_some() => (OPERATOR_NAME, name),
-            (Op::SetDagOp | Op::SetDagOpName, _) => return Ok(None),
+            (Op::SetDagOperator | Op::SetDagOpName, _) => return Ok(None),
             (_, rest) => {
                 let Some(position) = self.argument_position(op, parts, rest[0])? else { return Ok(None) };
                 match op {
@@ -62,7 +62,7 @@ impl Evaluator<'_> {
         let base = self.scratch.len();
         self.scratch.extend_from_slice(parts);
         self.scratch[base + position] = replacement;
-        if op == Op::SetDagOp {
+        if op == Op::SetDagOperator {
             self.scratch[base + OPERATOR_NAME] = Val::UNSET;
         }
         self.dag_from_scratch(base).map(Some)

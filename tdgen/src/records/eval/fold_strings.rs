@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use regex_lite::RegexBuilder;
-
 use super::fault::fail;
+use super::patterns::Pattern;
 use super::{Evaluator, Fault, Result};
 use crate::limits;
 use crate::records::store::{Op, Store, Symbol, Type, TypeId, Val};
@@ -44,7 +43,7 @@ impl Evaluator<'_> {
 
     pub(super) fn spell_anonymous(&mut self, number: usize) -> Val {
         self.text.0.replace_range(.., "anonymous_");
-        write!(self.text.0, "{number}").expect("a string takes any text");
+        self.text.0.push_str(itoa::Buffer::new().format(number));
         Val::string(self.store.symbols.intern(&self.text.0))
     }
 
@@ -123,6 +122,9 @@ impl Evaluator<'_> {
             fail!("`!subst` cannot replace the empty string");
         }
         self.spend(self.store.symbols[subject].len() / 4)?;
+        if !self.store.symbols[subject].contains(&self.store.symbols[old]) {
+            return Ok(Some(Val::string(subject)));
+        }
         self.string(|Store { symbols, .. }, out| {
             symbols[subject].split(&symbols[old]).enumerate().try_for_each(|(index, piece)| {
                 out.write_str(if index == 0 { "" } else { &symbols[new] })?;
@@ -160,14 +162,14 @@ impl Evaluator<'_> {
     pub(super) fn fold_instances(&mut self, ty: TypeId, pattern: Val) -> Result<Option<Val>> {
         let Some(pattern) = pattern.as_text() else { return Ok(None) };
         self.compile(pattern)?;
-        let mut defs: Vec<_> = match self.store.types.element(ty).map(|element| &self.store.types[element]) {
-            Some(Type::Record(classes)) if classes.len() == 1 => {
-                self.store.instances_of(classes[0]).collect()
-            }
-            _ => Vec::new(),
+        let class = match self.store.types.element(ty).map(|element| &self.store.types[element]) {
+            Some(Type::Record(classes)) if classes.len() == 1 => Some(classes[0]),
+            _ => None,
         };
-        let name_bytes: usize = defs.iter().map(|&def| self.store.name(def).len()).sum();
-        self.spend(self.store.records.len() + 4 * name_bytes)?;
+        let mut defs: Vec<_> = class.into_iter().flat_map(|class| self.store.instances_of(class)).collect();
+        let regex = &self.patterns[&pattern];
+        let steps: usize = defs.iter().map(|&def| regex.steps(self.store.name(def))).sum();
+        self.spend(self.store.records.len() + steps)?;
         let (regex, base) = (&self.patterns[&pattern], self.scratch.len());
         defs.retain(|&def| regex.is_match(self.store.name(def)));
         self.scratch.extend(self.store.in_name_order(defs.into_iter()).map(Val::def));
@@ -175,21 +177,16 @@ impl Evaluator<'_> {
     }
 
     fn matches(&mut self, pattern: Symbol, subject: Symbol) -> Result<bool> {
-        let symbols = &self.store.symbols;
-        self.spend((symbols[subject].len() + 1) * (symbols[pattern].len() + 1))?;
         self.compile(pattern)?;
+        self.spend(self.patterns[&pattern].steps(&self.store.symbols[subject]))?;
         Ok(self.patterns[&pattern].is_match(&self.store.symbols[subject]))
     }
 
     fn compile(&mut self, pattern: Symbol) -> Result<()> {
-        const MAX_COMPILED_BYTES: usize = 1 << 16;
         const MAX_KEPT: usize = 256;
         if !self.patterns.contains_key(&pattern) {
-            self.spend(500)?;
-            let text = &self.store.symbols[pattern];
-            let regex =
-                RegexBuilder::new(text).dot_matches_new_line(true).size_limit(MAX_COMPILED_BYTES).build();
-            let regex = regex.map_err(|error| {
+            self.spend(500 + 8 * self.store.symbols[pattern].len())?;
+            let regex = Pattern::new(&self.store.symbols[pattern]).map_err(|error| {
                 let text = self.store.brief(Val::string(pattern));
                 Fault::new(format!("{text} is not a valid regular expression: {error}"))
             })?;

@@ -23,6 +23,7 @@ mod fold;
 mod fold_dags;
 mod fold_strings;
 mod operators;
+mod patterns;
 mod ranges;
 mod scopes;
 mod statements;
@@ -44,6 +45,7 @@ use drafts::{Check, Defset, Instance, Merges};
 use expand::{Entry, Multiclass};
 use fault::{Fault, Result};
 use fold_strings::Text;
+use patterns::Pattern;
 use scopes::Scopes;
 use substitute::Substitutions;
 
@@ -83,6 +85,8 @@ struct Evaluator<'p> {
     /// The class or def whose statement is being read. These do not nest.
     open_record: Option<OpenRecord>,
     open_multiclass: Option<Symbol>,
+    /// Whether the arguments of its parents are being read. `!instances` waits there, as in a record.
+    in_multiclass_parents: bool,
     /// What each loop being read has collected so far.
     open_loops: Vec<Vec<Entry>>,
     open_defsets: Vec<Defset>,
@@ -96,7 +100,7 @@ struct Evaluator<'p> {
     text: Text,
     merges: Merges,
     field_casts: FxHashMap<(Val, TypeId), Val>,
-    patterns: FxHashMap<Symbol, regex_lite::Regex>,
+    patterns: FxHashMap<Symbol, Pattern>,
 }
 
 /// What the evaluator knows of a class beyond its record.
@@ -108,7 +112,7 @@ struct Class {
 
 pub(super) fn evaluate<'p>(
     program: &'p Program,
-    trees: impl Iterator<Item = std::result::Result<Tree<'p>, Error>>,
+    mut trees: impl Iterator<Item = std::result::Result<Tree<'p>, Error>>,
     arms: Arms,
 ) -> std::result::Result<(Store, Vec<Diagnostic>), Failure> {
     let mut evaluator = Evaluator {
@@ -126,6 +130,7 @@ pub(super) fn evaluate<'p>(
         serial: 0,
         open_record: None,
         open_multiclass: None,
+        in_multiclass_parents: false,
         open_loops: Vec::new(),
         open_defsets: Vec::new(),
         open_instances: Vec::new(),
@@ -138,10 +143,9 @@ pub(super) fn evaluate<'p>(
         field_casts: FxHashMap::default(),
         patterns: FxHashMap::default(),
     };
-    for tree in trees {
-        for statement in tree.map_err(Failure::Error)?.statements() {
-            evaluator.statement(statement).map_err(|fault| fault.into_failure(&program.sources))?;
-        }
+    let result = trees.try_for_each(|tree| tree?.statements().try_for_each(|it| evaluator.statement(it)));
+    match result {
+        Ok(()) => Ok((evaluator.store, evaluator.warnings)),
+        Err(fault) => Err(fault.into_failure(&program.sources, evaluator.warnings)),
     }
-    Ok((evaluator.store, evaluator.warnings))
 }

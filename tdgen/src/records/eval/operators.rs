@@ -48,8 +48,8 @@ fn operand_counts(op: Op) -> RangeInclusive<usize> {
         Substr | Find => 2..=3,
         If | Subst | MakeDag | Foreach | Filter | SetDagArg | SetDagName => 3..=3,
         Foldl => 5..=5,
-        Cast | Empty | Exists | GetDagOp | GetDagOpName | Head | Initialized | IsA | ListFlatten | LogTwo
-        | Not | Repr | Size | Tail | ToLower | ToUpper => 1..=1,
+        Cast | Empty | Exists | GetDagOperator | GetDagOpName | Head | Initialized | IsA | ListFlatten
+        | LogTwo | Not | Repr | Size | Tail | ToLower | ToUpper => 1..=1,
         _ => 2..=2,
     }
 }
@@ -65,7 +65,7 @@ fn signature(op: Op, type_argument: TypeId) -> Option<(&'static [Want], TypeId)>
         Not | LogTwo | Initialized | IsA => (&[Any], INT),
         Size | Empty => (&[Sized], INT),
         Exists => (&[Exactly(STRING)], INT),
-        Cast | GetDagOp => (&[Any], type_argument),
+        Cast | GetDagOperator => (&[Any], type_argument),
         Repr | ToLower | ToUpper | GetDagOpName => (&[Any], STRING),
         StrConcat => (&[Like(STRING)], STRING),
         Match => (&[Like(STRING)], TypeId::BIT),
@@ -76,7 +76,7 @@ fn signature(op: Op, type_argument: TypeId) -> Option<(&'static [Want], TypeId)>
         MakeDag => (&[Any, ListOrUnset, ExactlyOrUnset(TypeId::STRING_LIST)], DAG),
         GetDagArg => (&[Like(DAG), Key], type_argument),
         GetDagName => (&[Like(DAG), Like(INT)], STRING),
-        SetDagOp => (&[Like(DAG), Like(TypeId::ANY_RECORD)], DAG),
+        SetDagOperator => (&[Like(DAG), Like(TypeId::ANY_RECORD)], DAG),
         SetDagOpName => (&[Like(DAG), Like(STRING)], DAG),
         SetDagArg => (&[Any, Key, Any], DAG),
         SetDagName => (&[Any, Key, ExactlyOrUnset(STRING)], DAG),
@@ -90,7 +90,12 @@ impl Evaluator<'_> {
         let name = parts.required();
         let Some(op) = Op::from_spelling(name.text()) else {
             let fault = Fault::new(format!("there is no operator `!{}`", name.text()));
-            return Err(fault.at(name.span()).suggest(name.text(), Op::spellings()));
+            // These two had shorter names up to LLVM 21.
+            return Err(match name.text() {
+                "getop" | "setop" => fault.help(format!("write `!{}dagop`", &name.text()[..3])),
+                text => fault.suggest(text, Op::spellings()),
+            }
+            .at(name.span()));
         };
         let type_argument = self.type_argument(op, parts.optional(Rule::ElementType))?;
         let nodes: SmallVec<[Node<'_>; 3]> = parts.collect();
@@ -128,10 +133,12 @@ impl Evaluator<'_> {
         match node.map(Node::first) {
             None if needs_one => fail!("`!{name}` needs a type, as in `!{name}<Class>(...)`"),
             None => Ok(TypeId::ANY_RECORD),
-            Some(node) if !needs_one && op != Op::GetDagOp => fail!(node.span(), "`!{name}` takes no type"),
+            Some(node) if !needs_one && op != Op::GetDagOperator => {
+                fail!(node.span(), "`!{name}` takes no type")
+            }
             Some(node) if node.text() == "code" => fail!(node.span(), "`!{name}` takes `string`, not `code`"),
             Some(node) => match self.ty(node)? {
-                ty if op == Op::GetDagOp && !self.store.types.is_record(ty) => {
+                ty if op == Op::GetDagOperator && !self.store.types.is_record(ty) => {
                     fail!(node.span(), "the type of `!getdagop` must be a class")
                 }
                 ty => Ok(ty),

@@ -168,13 +168,18 @@ impl Evaluator<'_> {
         self.multiclasses.insert(name, Multiclass { template, entries: Rc::default() });
         self.open_multiclass = Some(name);
         let mut has_parents = false;
+        self.in_multiclass_parents = true;
         while let Some(parent) = parts.optional(Rule::Parent) {
             let entries = self.expand_multiclass(parent, site, own_name, Vec::new())?;
             self.add_to_multiclass(entries);
             has_parents = true;
         }
+        self.in_multiclass_parents = false;
         match parts.next() {
             None if has_parents => {}
+            Some(body) if let Some(it) = body.children().find(|it| it.rule() == Rule::Deftype) => {
+                fail!(keyword_span(it), "a `deftype` cannot be inside a multiclass")
+            }
             Some(body) if !body.children().is_empty() => self.scoped(body)?,
             _ => fail!(name_node.span(), "a multiclass needs at least one statement in its body"),
         }

@@ -24,8 +24,8 @@ impl Evaluator<'_> {
         match node.rule() {
             Rule::BitsType => {
                 let width = parse_integer(node.first())?;
-                if width < 0 {
-                    fail!(node.span(), "the width of `bits` cannot be negative");
+                if width < 0 || node.first().text().starts_with("0b") {
+                    fail!(node.span(), "the width of `bits` must be an `int` that is not negative");
                 }
                 Ok(self.store.types.bits(check_width(width).map_err(|fault| fault.at(node.span()))?))
             }
@@ -66,10 +66,6 @@ impl Evaluator<'_> {
         match name {
             "bits" => Fault::new("`bits` needs a width, as in `bits<8>`"),
             "list" => Fault::new("`list` needs an element type, as in `list<int>`"),
-            "def" | "defm" | "class" | "multiclass" | "foreach" | "if" => {
-                Fault::new(format!("expected a field, found the keyword `{name}`"))
-                    .help("a record's body holds no statements; is a `}` missing before this?")
-            }
             _ => {
                 let aliases = self.type_aliases.keys().map(|&name| &self.store.symbols[name]);
                 let names = aliases

@@ -74,7 +74,7 @@ pub(crate) enum Op {
     Ge,
     GetDagArg,
     GetDagName,
-    GetDagOp,
+    GetDagOperator,
     GetDagOpName,
     Gt,
     Head,
@@ -99,7 +99,7 @@ pub(crate) enum Op {
     Repr,
     SetDagArg,
     SetDagName,
-    SetDagOp,
+    SetDagOperator,
     SetDagOpName,
     Shl,
     Size,
@@ -291,6 +291,10 @@ impl Values {
         if value.is_pending() { self.node(value).mask } else { 0 }
     }
 
+    pub fn weight(&self, value: Val) -> usize {
+        if value.tag() == NODE { self.node(value).weight as usize } else { 1 }
+    }
+
     pub fn operands(&self, value: Val) -> &[Val] {
         &self.operands[self.node(value).operand_positions()]
     }
@@ -355,8 +359,8 @@ impl Values {
     }
 }
 
-/// The spelling of each bang operator. A few have a second, older one.
-const BANG_OPERATORS: [(&str, Op); 58] = [
+/// The spelling of each bang operator.
+const BANG_OPERATORS: [(&str, Op); 56] = [
     ("add", Op::Add),
     ("and", Op::And),
     ("cast", Op::Cast),
@@ -374,9 +378,8 @@ const BANG_OPERATORS: [(&str, Op); 58] = [
     ("ge", Op::Ge),
     ("getdagarg", Op::GetDagArg),
     ("getdagname", Op::GetDagName),
-    ("getdagop", Op::GetDagOp),
+    ("getdagop", Op::GetDagOperator),
     ("getdagopname", Op::GetDagOpName),
-    ("getop", Op::GetDagOp),
     ("gt", Op::Gt),
     ("head", Op::Head),
     ("if", Op::If),
@@ -400,9 +403,8 @@ const BANG_OPERATORS: [(&str, Op); 58] = [
     ("repr", Op::Repr),
     ("setdagarg", Op::SetDagArg),
     ("setdagname", Op::SetDagName),
-    ("setdagop", Op::SetDagOp),
+    ("setdagop", Op::SetDagOperator),
     ("setdagopname", Op::SetDagOpName),
-    ("setop", Op::SetDagOp),
     ("shl", Op::Shl),
     ("size", Op::Size),
     ("sra", Op::Sra),
