@@ -5,10 +5,16 @@ use std::process::{Command, Output};
 
 use tdgen::records::Loader;
 
+use super::language::files_in;
+use super::messages::{ERROR_FILES, cases};
 use super::random_program::random_program;
 
+const INSTALLED: &str = "/usr/include/llvm-22";
+
 pub fn llvm_tblgen(file: &Path, backend: &str) -> Output {
-    Command::new("llvm-tblgen-22").arg(backend).arg(file).output().expect("llvm-tblgen-22 runs")
+    let mut command = Command::new("llvm-tblgen-22");
+    command.args([backend, "-I", INSTALLED]).arg(file).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    command.output().expect("llvm-tblgen-22 runs")
 }
 
 /// The first line on which two texts differ, with the heading of its record.
@@ -63,4 +69,61 @@ fn random_programs_give_the_same_records() {
     assert!(problems.is_empty(), "see {}\n{}", dir.keep().display(), problems.join("\n"));
     println!("{agreed} of {count} programs are valid");
     assert!(agreed > count / 2, "only {agreed} of {count} programs are valid");
+}
+
+fn assert_same_records(file: &Path) {
+    let theirs = llvm_tblgen(file, "-print-records");
+    assert!(theirs.status.success(), "{}", String::from_utf8_lossy(&theirs.stderr));
+    let ours = Loader::new().include_dir(INSTALLED).load_file(file).unwrap().to_string();
+    let theirs = String::from_utf8(theirs.stdout).unwrap();
+    assert!(ours == theirs, "{}: {}", file.display(), first_difference(&ours, &theirs));
+}
+
+#[test]
+#[ignore = "needs llvm-22"]
+fn the_language_cases_give_the_same_records() {
+    files_in("language").iter().for_each(|file| assert_same_records(file));
+}
+
+#[test]
+#[ignore = "needs llvm-22 and llvm-22-dev"]
+fn llvms_own_files_give_the_same_records() {
+    for name in ["Target/Target.td", "Frontend/OpenMP/OMP.td", "IR/RuntimeLibcalls.td"] {
+        assert_same_records(&Path::new(INSTALLED).join("llvm").join(name));
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-22"]
+fn llvm_tblgen_fails_on_the_departures_and_on_our_errors() {
+    let (dir, mut files) = (tempfile::tempdir().unwrap(), files_in("departures"));
+    for case in ERROR_FILES.into_iter().flat_map(cases) {
+        files.push(dir.path().join(format!("{}.td", case.title)));
+        std::fs::write(&files[files.len() - 1], case.program).unwrap();
+    }
+    files.retain(|file| llvm_tblgen(file, "-print-records").status.success());
+    assert!(files.is_empty(), "llvm-tblgen takes {files:?}");
+}
+
+#[test]
+#[ignore = "needs llvm-22"]
+fn random_patterns_match_the_same_strings() {
+    let pieces: Vec<_> =
+        r"a b 1 - ] } . * + ? ^ $ | ( ) (a|b) [ [^ [a-b] [[:digit:]] {2} {1,} \\ \\.".split(' ').collect();
+    let (mut rng, mut program) = (fastrand::Rng::with_seed(1), String::new());
+    for index in 0..3000 {
+        let pattern: String = (0..rng.usize(1..6)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let subjects = r#"["", "a", "ab", "aab", "b1", "a-b", "]", "\\", ".", "ba}"]"#;
+        let def = format!(
+            "def \"{index} {pattern}\" {{ list<string> L = !filter(s, {subjects}, !match(s, \"{pattern}\")); }}\n"
+        );
+        // To llvm-tblgen's matcher, a subject does not end twice.
+        if !pattern.contains("${") && Loader::new().load_str("pattern.td", &def).is_ok() {
+            program += &def;
+        }
+    }
+    assert!(program.lines().count() > 1000);
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("patterns.td"), program).unwrap();
+    assert_same_records(&dir.path().join("patterns.td"));
 }

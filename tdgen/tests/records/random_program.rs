@@ -42,7 +42,7 @@ fn forms(ty: Type) -> (&'static str, &'static str) {
     match ty {
         Bit => (
             "!eq(1, 1)|!lt(1, 0)",
-            r#"!eq($i, ~i)|!ne($s, $s)|!lt(~i, $i)|!le($s, $s)|!gt($i, $i)|!ge($n, ~i)|!eq($r, $r)|!ne($r, a)
+            r#"!eq($i, ~i)|!ne($s, $s)|!lt(~i, $i)|!le($s, $s)|!gt($i, $i)|!ge($n, $n)|!eq($r, $r)|!ne($r, a)
             |!match($s, "^[a-n]+[0-9]*$")|!if(~b, $b, $b)|!cond(~b: $b, true: $b)|!cast<bit>($b)|a.Tag"#,
         ),
         Int => (
@@ -50,7 +50,7 @@ fn forms(ty: Type) -> (&'static str, &'static str) {
             r#"!add(~i, ~i)|!add($i, $i, $i)|!sub(~i, $i)|!mul($i, ~i)|!div($i, !or($i, 1))|!and(~i, $i)|!and(0, $i)
             |!or($i, ~i, $i)|!or(-1, $i)|!xor($i, ~i)|!shl($i, !and($i, 7))|!sra($i, 1)|!srl($i, 60)|!not(~i)
             |!logtwo(!add(!and($i, 63), 1))|!size($I)|!size($s)|!size($d)|!empty($S)|!empty($d)|!empty($s)
-            |!if(~b, $i, ~i)|!cond(~b: $i, ~b: $i, true: $i)|!head(!listconcat([1], $I))|!listconcat($I, [4])[0]
+            |!if(~b, $i, ~i)|!cond(~b: $i, ~b: $i, true: $i)|!head(!listconcat([1], $I))|!head(!listconcat($I, [4])[0,])
             |!find($s, "e")|!find($s # "ab", $s, 1)|!isa<Tagged>($r)|!isa<string>($i)|!exists<Node>($s)
             |!exists<Tagged>("a")|!initialized($d)|!initialized(?)|!cast<int>($n)|!cast<Node>($r).N|Node<$i>.N
             |!foldl($i, $I, @i, @i, !add(%, $i))|!getdagarg<int>(!con((op $i:&k), $d), "k")"#,
@@ -71,7 +71,7 @@ fn forms(ty: Type) -> (&'static str, &'static str) {
         ),
         Dag => (
             "(op)|(op a, b:&x)|(op:&top 1, &y)|(? 2)",
-            r#"(op $i, $s:&s)|(op $d, $r:&r, ?)|(op $n, $I)|(? $b)|!con($d, $d)|!con($d, (op $i), $d)|!if(~b, $d, $d)
+            r#"(op $i, $s:&s)|(op $d, $r:&r, ?)|(op 0, $n, $I)|(? $b)|!con($d, $d)|!con($d, (op $i), $d)|!if(~b, $d, $d)
             |!dag(op, [$i, $i], ["p", $s])|!dag(op, $R, ?)|!dag(op, ?, $S)|!setdagop(!setdagop($d, $r), op)
             |!setdagopname($d, $s)|!setdagarg(!con((op 0), $d), 0, $r)|!setdagname(!con((op 0:&z), $d), "z", $s)
             |!foreach(@d, (op a, (op b, a:&in)), !subst(a, b, %))|(!getdagop((op $i)) $s)|(!cast<Node>("op") $i)"#,
