@@ -43,6 +43,11 @@ use crate::Diagnostic;
 use crate::source::SourceMap;
 use store::{Slot, Store};
 
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/records.md")]
+struct Manual;
+
 /// Every class and def of one TableGen program. [`Loader`] makes it.
 ///
 /// `Display` gives the text of `llvm-tblgen -print-records`.
