@@ -70,6 +70,15 @@ fn tuples_of_tuples_get_composed_and_concatenated_indices() {
 }
 
 #[test]
+fn dwarf_aliases_are_followed_to_the_end() {
+    let model = derive(
+        "def C : Register<\"\">, DwarfRegNum<[7, -1]>; def B : Register<\"\">, DwarfRegAlias<C>;
+         def A : Register<\"\">, DwarfRegAlias<B>;",
+    );
+    assert_eq!(model[model.find_reg("A").unwrap()].dwarf_numbers, [7, -1]);
+}
+
+#[test]
 fn ad_hoc_aliases_share_a_unit() {
     let model = derive("def A : Register<\"a\"> { let Aliases = [R0, R1]; }");
     let aliases = |reg| names(&model, model.aliases(model.find_reg(reg).unwrap()));

@@ -49,19 +49,18 @@ function stretches(columns) {
   return found;
 }
 
-function drawBar({ register, columns, row }, unitWidth) {
+function drawBar({ register, label, columns, row }, unitWidth) {
   const pieces = stretches(columns).map(([first, last]) => ({ x: first * unitWidth + 1, width: (last - first + 1) * unitWidth - 2 }));
   const [y, middle] = [row * ROW_HEIGHT + 1, (row + 0.5) * ROW_HEIGHT];
   const widest = pieces.reduce((a, b) => (b.width > a.width ? b : a));
   const room = Math.floor(widest.width / GLYPH_WIDTH);
-  const name = register.name.length <= room ? register.name : shortName(register);
   const bar = make(
     "g",
     { class: `register ${register.artificial ? "artificial" : register.reserved ? "reserved" : ""}` },
     make("title", {}, register.name),
     pieces.length > 1 && make("line", { x1: pieces[0].x, x2: pieces.at(-1).x, y1: middle, y2: middle }),
     pieces.map((piece) => make("rect", { ...piece, y, height: ROW_HEIGHT - 2 })),
-    make("text", { x: widest.x + widest.width / 2, y: middle }, name.length <= room ? name : `${name.slice(0, room - 1)}…`),
+    make("text", { x: widest.x + widest.width / 2, y: middle }, label.length <= room ? label : `${label.slice(0, room - 1)}…`),
   );
   bar.addEventListener("click", () => (location.hash = address("registers", register.name)));
   bars.set(register, bar);
@@ -71,9 +70,20 @@ function drawBar({ register, columns, row }, unitWidth) {
 function drawFamily(registers) {
   const used = [...new Set(registers.flatMap(({ columns }) => columns))].sort((a, b) => a - b);
   const position = new Map(used.map((column, at) => [column, at]));
-  const placed = registers.map((register) => ({ register, columns: register.columns.map((column) => position.get(column)) }));
+  const labels = new Map(registers.map((register) => [register, shortName(register)]));
+  // VGPR0_LO16 stands right above VGPR0, so LO16 says enough.
+  for (const { name, parts } of registers) {
+    for (const part of parts.map(([, part]) => target.registers[part])) {
+      if (part.name.startsWith(`${name}_`)) labels.set(part, part.name.slice(name.length + 1));
+    }
+  }
+  const placed = registers.map((register) => ({
+    register,
+    label: labels.get(register),
+    columns: register.columns.map((column) => position.get(column)),
+  }));
   const rows = stack(placed);
-  const longest = placed.reduce((most, { register, columns }) => Math.max(most, shortName(register).length / columns.length), 3);
+  const longest = placed.reduce((most, { label, columns }) => Math.max(most, label.length / columns.length), 3);
   const unitWidth = Math.ceil(Math.min(longest, 24) * GLYPH_WIDTH) + 10;
   const size = { width: used.length * unitWidth, height: rows * ROW_HEIGHT };
   return make("div", { class: "family" }, make("svg", size, placed.map((bar) => drawBar(bar, unitWidth))));
@@ -93,12 +103,14 @@ function showRegister(name) {
 
   bars.get(chosen).scrollIntoView({ block: "nearest", inline: "nearest" });
   const part = ([index, register]) => make("div", {}, `${target.indices[index]}: `, links("registers", [target.registers[register]]));
+  const classes = target.classes.filter(({ members }) => members.includes(position));
   const notes = [chosen.reserved && "Reserved.", chosen.constant && "Constant.", chosen.artificial && "Artificial: it only stands for bits without a name."];
   showDetails(chosen.name, notes.filter(Boolean).join(" "), [
     ["In assembly", chosen.asm],
     ["Encoding", String(chosen.encoding)],
     ["Parts", chosen.parts.map(part)],
     [`Overlaps (${count(overlapping.size)})`, links("registers", [...overlapping])],
-    ["Classes", links("classes", target.classes.filter(({ members }) => members.includes(position)))],
+    ["Classes", links("classes", classes.filter(({ inferred }) => !inferred))],
+    ["Inferred classes", links("classes", classes.filter(({ inferred }) => inferred))],
   ]);
 }

@@ -61,7 +61,7 @@ fn written(model: &Model, def: Record<'_>) -> Result<Register, Error> {
         asm_name: or_default::<&str>(def, "AsmName")?.to_owned(),
         alt_names: or_default::<Vec<&str>>(def, "AltNames")?.into_iter().map(str::to_owned).collect(),
         encoding: encoding(def)?,
-        dwarf_numbers: or_default(optional(def, "DwarfAlias")?.unwrap_or(def), "DwarfNumbers")?,
+        dwarf_numbers: dwarf_numbers(def)?,
         cost_per_use: or_default(def, "CostPerUse")?,
         is_constant: or_default(def, "isConstant")?,
         is_artificial: or_default(def, "isArtificial")?,
@@ -74,6 +74,17 @@ fn written(model: &Model, def: Record<'_>) -> Result<Register, Error> {
         unit_lanes: Vec::new(),
         minimal_class: None,
     })
+}
+
+fn dwarf_numbers(def: Record<'_>) -> Result<Vec<i32>, Error> {
+    let mut chain = vec![def];
+    while let Some(alias) = optional(chain[chain.len() - 1], "DwarfAlias")? {
+        if chain.contains(&alias) {
+            return Err(def.field_error("DwarfAlias", "these DWARF aliases form a cycle"));
+        }
+        chain.push(alias);
+    }
+    or_default(chain[chain.len() - 1], "DwarfNumbers")
 }
 
 /// A register that no instruction names may leave bits of its encoding unset.
