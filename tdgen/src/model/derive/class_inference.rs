@@ -10,13 +10,12 @@
 //! of members keeps the first name that it is found under. The visits go in rounds: when the classes of
 //! one round are done, all earlier classes are asked the third question about those that came since.
 
-use std::rc::Rc;
-
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::WrittenClass;
 use super::indices::Indices;
+use super::part_maps::PartMaps;
 use super::sparse_set::SparseSet;
 use crate::Error;
 use crate::model::{ClassSize, HwModeId, Model, RegId, SubRegId};
@@ -32,7 +31,7 @@ pub struct Draft {
     /// Its size in the default mode, which alone tells classes apart.
     pub size: ClassSize,
     /// In ascending order.
-    pub regs: Rc<[RegId]>,
+    pub regs: Vec<RegId>,
     pub dense: FixedBitSet,
     pub sparse: SparseSet,
     /// Whether it has no member but artificial ones, and so takes no part in inference.
@@ -54,6 +53,7 @@ pub fn complete(model: &Model, indices: &Indices, written: &[WrittenClass]) -> R
         rank,
         inside: (0..indices.count()).map(|outer| inner_indices(outer).collect()).collect(),
         shapes: Shapes::new(model),
+        part_maps: PartMaps::new(model, indices.count()),
         drafts: Vec::new(),
         regions: Vec::new(),
         known: FxHashMap::default(),
@@ -93,6 +93,7 @@ struct Inference<'a> {
     /// For each index, those that it composes into.
     inside: Vec<FixedBitSet>,
     shapes: Shapes,
+    part_maps: PartMaps,
     drafts: Vec<Draft>,
     /// [`SparseSet::regions`] of each draft, kept together for scanning.
     regions: Vec<u128>,
@@ -127,8 +128,8 @@ impl Shapes {
 impl Inference<'_> {
     /// Makes the classes `A_with_sub`.
     fn split_by_indices(&mut self, class: usize) -> Result<(), Error> {
-        let regs = self.drafts[class].regs.clone();
-        let shapes: FixedBitSet = regs.iter().map(|reg| self.shapes.of_reg[reg.index()]).collect();
+        let shapes: FixedBitSet =
+            self.drafts[class].regs.iter().map(|reg| self.shapes.of_reg[reg.index()]).collect();
         let mut some_have = FixedBitSet::new();
         shapes.ones().for_each(|shape| some_have.union_with(&self.shapes.indices[shape]));
         let mut all_have = some_have.clone();
@@ -138,9 +139,7 @@ impl Inference<'_> {
             let sub_class = if all_have.contains(index.index()) {
                 class
             } else if self.indices.is_real(index) {
-                let Shapes { of_reg, indices } = &self.shapes;
-                let has_index = |reg: &RegId| indices[of_reg[reg.index()]].contains(index.index());
-                let members = regs.iter().copied().filter(has_index).collect();
+                let members = self.part_maps.of(&self.drafts[class].sparse, index).regs();
                 self.find_or_add(class, members, |this| {
                     format!("{}_with_{}", this.drafts[class].name, this.indices.name(index))
                 })?
@@ -195,11 +194,8 @@ impl Inference<'_> {
         index: SubRegId,
         first_candidate: usize,
     ) -> Result<bool, Error> {
-        let regs = self.drafts[class].regs.clone();
-        let parts = parts_at(self.model, &regs, index);
-        let mut image = FixedBitSet::with_capacity(self.model.registers.len());
-        parts.iter().for_each(|part| image.insert(part.index()));
-        let image = SparseSet::from_dense(&image);
+        let map = self.part_maps.of(&self.drafts[class].sparse, index);
+        let image = map.parts();
         let image_regions = image.regions();
 
         let (mut is_held, mut hit, mut tried) = (false, SparseSet::default(), FxHashSet::default());
@@ -217,8 +213,7 @@ impl Inference<'_> {
                 continue;
             }
             tried.insert(hit.clone());
-            let members = regs.iter().zip(&parts).filter(|(_, part)| dense.contains(part.index()));
-            let members = members.map(|(&reg, _)| reg).collect();
+            let members = map.wholes(dense);
             // `A_with_outer_in_B_with_inner_in_C` has a shorter name, by the composed index.
             let composed =
                 condition.and_then(|(inner, base)| Some((self.indices.compose(index, inner)?, base)));
@@ -261,7 +256,7 @@ impl Inference<'_> {
             )));
         }
         let dense = sparse.to_dense(self.model.registers.len());
-        let regs: Rc<[RegId]> = dense.ones().map(RegId::new).collect();
+        let regs: Vec<RegId> = dense.ones().map(RegId::new).collect();
         self.regions.push(sparse.regions());
         self.drafts.push(Draft {
             name,
@@ -276,18 +271,4 @@ impl Inference<'_> {
         });
         Ok(self.drafts.len() - 1)
     }
-}
-
-/// The part at `index` of each register, all of which have one.
-fn parts_at(model: &Model, regs: &[RegId], index: SubRegId) -> Vec<RegId> {
-    // Neighbours mostly have the same indices, so the last position saves a search.
-    let mut position = 0;
-    let part = |&reg: &RegId| {
-        let table = &model[reg].sub_regs;
-        if table.get(position).is_none_or(|&(found, _)| found != index) {
-            position = table.partition_point(|&(found, _)| found < index);
-        }
-        table[position].1
-    };
-    regs.iter().map(part).collect()
 }

@@ -12,6 +12,7 @@ mod indices;
 mod instructions;
 mod lanes;
 mod masks;
+mod part_maps;
 mod patterns;
 mod pressure;
 mod registers;

@@ -199,6 +199,7 @@ fn is_bitcast(tree: Value<'_>) -> bool {
     }
     let Some(dag) = bare(tree).to::<Dag>() else { return false };
     let opcode = dag.operator().to::<Record>().and_then(|node| node.field("Opcode")?.to::<&str>());
-    let is_register = |def: Record| ["RegisterClass", "RegisterOperand", "ValueType"].iter().any(|class| def.is_a(class));
+    let is_register =
+        |def: Record| ["RegisterClass", "RegisterOperand", "ValueType"].iter().any(|class| def.is_a(class));
     opcode == Some("ISD::BITCAST") && dag.args().all(|(value, _)| bare(value).to().is_some_and(is_register))
 }

@@ -6,17 +6,33 @@
 use fixedbitset::{Block, FixedBitSet};
 use smallvec::SmallVec;
 
-use crate::model::RegId;
-
-const WORD_BITS: usize = Block::BITS as usize;
+/// The registers in one word.
+pub const WORD_BITS: usize = Block::BITS as usize;
 
 /// Words with their positions, in order.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct SparseSet(SmallVec<[(usize, Block); 12]>);
+pub struct SparseSet(SmallVec<[(usize, Block); 16]>);
 
 impl SparseSet {
     pub fn from_dense(set: &FixedBitSet) -> Self {
-        Self(set.as_slice().iter().copied().enumerate().filter(|&(_, word)| word != 0).collect())
+        Self::from_words(set.as_slice().iter().copied().enumerate())
+    }
+
+    /// Unites words that come in the order of their positions.
+    pub fn from_words(words: impl IntoIterator<Item = (usize, Block)>) -> Self {
+        let mut set = Self::default();
+        for (at, word) in words {
+            match set.0.last_mut() {
+                _ if word == 0 => {}
+                Some(last) if last.0 == at => last.1 |= word,
+                _ => set.0.push((at, word)),
+            }
+        }
+        set
+    }
+
+    pub fn words(&self) -> &[(usize, Block)] {
+        &self.0
     }
 
     pub fn to_dense(&self, capacity: usize) -> FixedBitSet {
@@ -49,22 +65,5 @@ impl SparseSet {
     /// disjoint.
     pub fn regions(&self) -> u128 {
         self.0.iter().fold(0, |regions, &(at, _)| regions | 1 << (at / 2 % u128::BITS as usize))
-    }
-}
-
-impl FromIterator<RegId> for SparseSet {
-    /// Collects registers that come in ascending order.
-    fn from_iter<I: IntoIterator<Item = RegId>>(regs: I) -> Self {
-        let mut words = SmallVec::new();
-        let (mut at, mut word) = (0, 0);
-        for reg in regs {
-            if reg.index() / WORD_BITS != at {
-                words.extend((word != 0).then_some((at, word)));
-                (at, word) = (reg.index() / WORD_BITS, 0);
-            }
-            word |= 1 << (reg.index() % WORD_BITS);
-        }
-        words.extend((word != 0).then_some((at, word)));
-        Self(words)
     }
 }

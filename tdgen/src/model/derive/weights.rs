@@ -51,7 +51,8 @@ pub fn balance(model: &Model) -> Weights {
         let mut changed = false;
         for reg in model.reg_ids() {
             if scales.needs_work(reg) || model[reg].sub_regs.iter().any(|&(_, sub)| scales.needs_work(sub)) {
-                scales.settle(reg, &mut FxHashSet::default(), &mut FxHashSet::default());
+                let mut visited = FixedBitSet::with_capacity(count);
+                scales.settle(reg, &mut visited, &mut FixedBitSet::with_capacity(model.units.len()));
                 changed = true;
             }
             if scales.weights.of_reg[reg.index()] > MAX_WEIGHT {
@@ -137,13 +138,12 @@ impl Scales<'_> {
     }
 
     /// Brings the sub-registers of `reg` up to weight and then `reg`, which must leave their units be.
-    fn settle(&mut self, reg: RegId, visited: &mut FxHashSet<RegId>, fixed: &mut FxHashSet<UnitId>) {
-        if !visited.insert(reg) {
-            return;
-        }
+    fn settle(&mut self, reg: RegId, visited: &mut FixedBitSet, fixed: &mut FixedBitSet) {
         let register = &self.model[reg];
         for &(_, sub) in &register.sub_regs {
-            self.settle(sub, visited, fixed);
+            if !visited.put(sub.index()) {
+                self.settle(sub, visited, fixed);
+            }
         }
         if self.behind[reg.index()] {
             self.behind.remove(reg.index());
@@ -159,14 +159,14 @@ impl Scales<'_> {
             self.note_weights([reg].into_iter());
         }
         if let (Some(group), shortfall @ 1..) = (self.group_of[reg.index()], self.shortfall(reg)) {
-            let is_free = |unit: &UnitId| !fixed.contains(unit) && !self.yardsticks.contains(&(group, *unit));
+            let is_free = |unit: &UnitId| !fixed[unit.index()] && !self.yardsticks.contains(&(group, *unit));
             match self.only_unit(reg).filter(is_free) {
                 Some(unit) if is_artificial(self.model, unit) => self.group_of[reg.index()] = None,
                 Some(unit) => self.add_weight(unit, shortfall),
                 None => self.add_ballast(reg, shortfall),
             }
         }
-        fixed.extend(&register.units);
+        register.units.iter().for_each(|unit| fixed.insert(unit.index()));
     }
 
     fn add_weight(&mut self, unit: UnitId, weight: u32) {
