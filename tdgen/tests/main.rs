@@ -1,4 +1,5 @@
 //! The integration tests of the `tdgen` crate.
 
+mod describe;
 mod model;
 mod records;

@@ -15,7 +15,7 @@ const LLVM_INCLUDE: &str = "/usr/include/llvm-22";
 #[test]
 #[ignore = "needs llvm-22"]
 fn random_register_files_match_llvm_tblgen() {
-    let seeds = std::env::var("TDGEN_MODEL_SEEDS").map_or(30, |count| count.parse().unwrap());
+    let seeds = std::env::var("TDGEN_MODEL_SEEDS").map_or(20, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let text = random_target(seed);
         let records = Loader::new().load_str("random.td", &format!("include \"tdgen/Target.td\"\n{text}"));

@@ -59,8 +59,8 @@ fn operand_classes_follow_the_mode() {
          def I : Inst<(outs ByMode:$dst), (ins Wrapped:$src)>;",
     );
     for operand in &model.signature(model.find_opcode("I").unwrap()).operands {
-        let classes = model.hw_mode_ids().map(|mode| model[operand.class[mode].unwrap()].name.as_str());
-        assert_eq!(classes.collect::<Vec<_>>(), ["GPR", "GPR", "Even"]);
+        let classes = model.hw_mode_ids().map(|mode| operand.class[mode].map(|class| &*model[class].name));
+        assert_eq!(classes.collect::<Vec<_>>(), [Some("GPR"), None, Some("Even")]);
         assert_eq!(operand.kind, OperandKind::Register);
     }
 }

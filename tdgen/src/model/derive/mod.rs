@@ -25,9 +25,11 @@ mod weights;
 
 use std::{panic, thread};
 
+use rustc_hash::FxHashMap;
+
 use super::Model;
 use crate::Error;
-use crate::records::{Record, Records};
+use crate::records::{Record, RecordId, Records};
 
 impl Model {
     /// Derives the model of the target that `records` describe.
@@ -68,8 +70,32 @@ fn derive_register_file(model: &mut Model, records: &Records) -> Result<(), Erro
     let makes_pressure_set = class_relations::install(model, inferred, &written);
     sub_regs::compose_all(model, records, &mut indices)?;
     indices.install(model);
+    check_names(records, "register class", model.classes.iter().map(|class| (&*class.name, class.record)))?;
+    check_names(
+        records,
+        "sub-register index",
+        model.sub_reg_indices.iter().map(|it| (&*it.name, it.record)),
+    )?;
     lanes::derive(model, records)?;
     let weights = weights::balance(model);
     pressure::derive(model, records, &weights, &makes_pressure_set)?;
     masks::derive(model, records)
+}
+
+/// A synthesised name may be taken, and MIR text could not tell the two apart.
+fn check_names<'a>(
+    records: &Records,
+    kind: &str,
+    entities: impl Iterator<Item = (&'a str, Option<RecordId>)>,
+) -> Result<(), Error> {
+    let mut seen = FxHashMap::default();
+    for (name, record) in entities {
+        if let Some(other) = seen.insert(name, record) {
+            let message =
+                format!("`{name}` is also the name that another {kind} is given when it is derived");
+            let def = record.or(other).map(|id| records.record(id));
+            return Err(def.map_or_else(|| Error::new(&message), |def| def.error(&message)));
+        }
+    }
+    Ok(())
 }
