@@ -6,6 +6,7 @@ mod errors;
 mod instructions;
 mod random_target;
 mod registers;
+mod rules;
 
 use tdgen::Error;
 use tdgen::model::{Model, RegId};

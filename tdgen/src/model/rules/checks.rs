@@ -1,8 +1,17 @@
 //! Faults of a description as a whole, which would otherwise show only when some function meets them.
 
-use super::{ConditionId, Reader, Rules, has_unit_in, units_of};
+use super::{AllocationRules, ConditionId, Guarded, MoveRules, Reader, Rules, has_unit_in, units_of};
 use crate::model::{ClassId, FixedBitSet, LaneMask, Model, RegId, Signature, SubRegId};
 use crate::{Diagnostic, Error};
+
+/// The registers that no function is given, whatever its subtarget.
+pub(super) fn never_allocated(model: &Model, rules: &AllocationRules) -> FixedBitSet {
+    let always = rules.reserved.iter().filter(|it| it.when == ConditionId::ALWAYS && it.rule.with_overlaps);
+    let mut reserved: Vec<_> = always.flat_map(|it| it.rule.regs.iter().copied()).collect();
+    reserved.extend(model.reg_ids().filter(|&reg| model[reg].is_constant));
+    let units = units_of(model, &reserved);
+    model.reg_ids().filter(|&reg| has_unit_in(model, reg, &units)).map(RegId::index).collect()
+}
 
 /// In a target that has rules for moves, every class that can be allocated needs them.
 pub(super) fn classes_can_move(reader: &Reader<'_>, rules: &Rules) -> Result<(), Error> {
@@ -10,16 +19,8 @@ pub(super) fn classes_can_move(reader: &Reader<'_>, rules: &Rules) -> Result<(),
     if moves.copies.is_empty() && moves.spills.is_empty() {
         return Ok(());
     }
-    let always = rules.allocation.reserved.iter().filter(|reserved| reserved.when == ConditionId::ALWAYS);
-    let mut reserved: Vec<_> =
-        always.filter(|it| it.rule.with_overlaps).flat_map(|it| it.rule.regs.clone()).collect();
-    reserved.extend(model.reg_ids().filter(|&reg| model[reg].is_constant));
-    let reserved = units_of(model, &reserved);
-    let mut has_copy_rule = FixedBitSet::with_capacity(model.registers.len());
-    for copy in &moves.copies {
-        has_copy_rule.extend(model[copy.rule.to].member_set.intersection(&model[copy.rule.from].member_set));
-    }
-    let can_copy: Vec<_> = model.reg_ids().map(|reg| can_copy(model, reg, &has_copy_rule)).collect();
+    let never_allocated = never_allocated(model, &rules.allocation);
+    let mut copyable = FixedBitSet::with_capacity(model.classes.len());
 
     // Named classes go first, so that the error is about one that the description spells.
     let (named, inferred): (Vec<_>, Vec<_>) =
@@ -29,18 +30,23 @@ pub(super) fn classes_can_move(reader: &Reader<'_>, rules: &Rules) -> Result<(),
             continue;
         };
         let name = &model[class].name;
-        let usable: Vec<_> =
-            model[class].members.iter().filter(|&&reg| !has_unit_in(model, reg, &reserved)).collect();
+        let usable =
+            model[class].members.iter().copied().filter(|reg| !never_allocated.contains(reg.index()));
         let exemptions = || moves.unspillable.iter().filter(|exempt| model.is_sub_class(class, exempt.0));
-        if let Some(&&reg) = usable.iter().find(|reg| !can_copy[reg.index()])
-            && exemptions().all(|&(_, copyable)| copyable)
-        {
-            let reg = &model[reg].name;
-            return Err(def
-                .error(format!("`{name}` is allocatable, but no rule copies its member `{reg}`"))
-                .with_help("add a `CopyWithin` rule, or an `Unspillable` rule with `let Copyable = false`"));
+        if !copyable.contains(class.index()) && exemptions().all(|&(_, copyable)| copyable) {
+            if let Some((to, from)) = missing_copy(model, moves, usable.clone()) {
+                let what = match (&model[to].name, &model[from].name) {
+                    (to, from) if to == from => format!("its member `{to}`"),
+                    (to, from) => format!("`{from}` to `{to}`"),
+                };
+                return Err(def
+                    .error(format!("`{name}` is allocatable, but no rule copies {what}"))
+                    .with_help("add a `CopyRule`, or an `Unspillable` rule with `let Copyable = false`"));
+            }
+            copyable.union_with(&model[class].sub_classes);
         }
-        if !usable.is_empty() && exemptions().next().is_none() && !can_spill(model, rules, class) {
+        if usable.clone().next().is_some() && exemptions().next().is_none() && !can_spill(model, rules, class)
+        {
             let help =
                 "add a `SpillRule` for it, or one with `$offset` for its parts, or declare it `Unspillable`";
             return Err(def.error(format!("`{name}` is allocatable, but no rule spills it")).with_help(help));
@@ -49,11 +55,40 @@ pub(super) fn classes_can_move(reader: &Reader<'_>, rules: &Rules) -> Result<(),
     Ok(())
 }
 
-fn can_copy(model: &Model, reg: RegId, has_rule: &FixedBitSet) -> bool {
-    let parts = || model[reg].sub_regs.iter();
-    has_rule.contains(reg.index())
-        || model[reg].covered_by_sub_regs
-            && lanes(model, parts().filter(|part| has_rule.contains(part.1.index()))) == lanes(model, parts())
+/// A destination and a source among `regs` that no rule serves.
+fn missing_copy(
+    model: &Model,
+    moves: &MoveRules,
+    regs: impl Iterator<Item = RegId>,
+) -> Option<(RegId, RegId)> {
+    // Registers with the same smallest class are alike to every rule, and so are their parts.
+    let mut kinds: Vec<_> = regs.collect();
+    kinds.sort_by_key(|&reg| model[reg].minimal_class);
+    kinds.dedup_by_key(|reg| model[*reg].minimal_class);
+    let alone = kinds.iter().map(|&reg| (reg, reg));
+    let mixed = kinds.iter().flat_map(|&to| kinds.iter().map(move |&from| (to, from)));
+    alone.chain(mixed).find(|&(to, from)| !can_copy(model, moves, to, from))
+}
+
+fn can_copy(model: &Model, moves: &MoveRules, to: RegId, from: RegId) -> bool {
+    let has_rule = |to: RegId, from: RegId| {
+        moves.copies.iter().any(|Guarded { rule, .. }| {
+            model[rule.to].member_set.contains(to.index())
+                && model[rule.from].member_set.contains(from.index())
+        })
+    };
+    if has_rule(to, from) {
+        return true;
+    }
+    let mut missing = lanes(model, model[to].sub_regs.iter());
+    model[to].covered_by_sub_regs
+        && model[to].sub_regs.iter().any(|&(index, part)| {
+            let lanes = model[index].lanes;
+            if lanes & missing != 0 && model.sub_reg(from, index).is_some_and(|from| has_rule(part, from)) {
+                missing &= !lanes;
+            }
+            missing == 0
+        })
 }
 
 fn can_spill(model: &Model, rules: &Rules, class: ClassId) -> bool {

@@ -49,10 +49,11 @@ impl Rules {
     pub(super) fn derive(model: &Model, records: &Records) -> Result<Self, Error> {
         let mut reader = Reader { model, records, conditions: Conditions::new() };
         let across = reader.each("RematerializesAcross", |reader, rule| reader.regs(rule, "Registers"))?;
+        let allocation = AllocationRules::read(&mut reader)?;
         let mut rules = Self {
             subtargets: SubtargetRules::read(&mut reader)?,
-            allocation: AllocationRules::read(&mut reader)?,
-            moves: MoveRules::read(&mut reader)?,
+            moves: MoveRules::read(&mut reader, &checks::never_allocated(model, &allocation))?,
+            allocation,
             rewrites: rewrites::read(&mut reader)?,
             rematerializes_across: across.concat(),
             waves: WaveRules::read(&mut reader)?,

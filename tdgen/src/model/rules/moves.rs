@@ -3,7 +3,7 @@
 use super::templates::{Given, Scope};
 use super::{Guarded, Reader, Template, TemplateOperand};
 use crate::Error;
-use crate::model::ClassId;
+use crate::model::{ClassId, FixedBitSet};
 use crate::records::{Dag, Record};
 
 const DESTINATION: u8 = 0;
@@ -56,7 +56,7 @@ impl SpillRule {
 }
 
 impl MoveRules {
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
+    pub(super) fn read(reader: &mut Reader<'_>, never_allocated: &FixedBitSet) -> Result<Self, Error> {
         let unspillable = reader.each("Unspillable", |reader, rule| {
             let copyable = rule.get("Copyable")?;
             Ok(reader
@@ -66,14 +66,18 @@ impl MoveRules {
                 .collect::<Vec<_>>())
         })?;
         Ok(Self {
-            copies: reader.guarded("CopyRule", copy_rule)?,
-            spills: reader.guarded("SpillRule", spill_rule)?,
+            copies: reader.guarded("CopyRule", |reader, rule| copy_rule(reader, rule, never_allocated))?,
+            spills: reader.guarded("SpillRule", |reader, rule| spill_rule(reader, rule, never_allocated))?,
             unspillable: unspillable.concat(),
         })
     }
 }
 
-fn copy_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<CopyRule, Error> {
+fn copy_rule<'a>(
+    reader: &Reader<'a>,
+    rule: Record<'a>,
+    never_allocated: &FixedBitSet,
+) -> Result<CopyRule, Error> {
     let (to, from) = (reader.class(rule, "To")?, reader.class(rule, "From")?);
     let given =
         [Given { name: Some("dst"), class: Some(to) }, Given { name: Some("src"), class: Some(from) }];
@@ -86,10 +90,15 @@ fn copy_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<CopyRule, 
             return Err(scope.error(format!("this copy does not mention `{name}`")));
         }
     }
+    check_roles(&scope, &code, never_allocated)?;
     Ok(CopyRule { to, from, code })
 }
 
-fn spill_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<SpillRule, Error> {
+fn spill_rule<'a>(
+    reader: &Reader<'a>,
+    rule: Record<'a>,
+    never_allocated: &FixedBitSet,
+) -> Result<SpillRule, Error> {
     let class = reader.class(rule, "Class")?;
     let template = |field, number: u8, name| {
         let mut given = [Given { name: None, class: Some(class) }; 2];
@@ -99,6 +108,7 @@ fn spill_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<SpillRule
         if !template.mentions(number) || !template.operands.contains(&TemplateOperand::Slot) {
             return Err(scope.error(format!("this instruction needs both `${name}` and `$slot`")));
         }
+        check_roles(&scope, std::slice::from_ref(&template), never_allocated)?;
         Ok(template)
     };
     Ok(SpillRule {
@@ -109,4 +119,38 @@ fn spill_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<SpillRule
         address_space: rule.get("AddressSpace")?,
         sets_attribute: Some(rule.get::<String>("SetsAttribute")?).filter(|key| !key.is_empty()),
     })
+}
+
+/// A move writes `$dst` and leaves `$src` alone. Unlike a rewrite it cannot decline, so its instructions
+/// must take every register that it may be given.
+fn check_roles(scope: &Scope<'_, '_>, code: &[Template], never_allocated: &FixedBitSet) -> Result<(), Error> {
+    let model = scope.model;
+    let mut is_written = false;
+    for template in code {
+        let (name, signature) = (&model[template.opcode].name, model.signature(template.opcode));
+        for (index, (&operand, described)) in template.operands.iter().zip(&signature.operands).enumerate() {
+            let Some((number, part)) = operand.given() else { continue };
+            let misfit = |reason: String| scope.misfit(name, index, &reason);
+            match (number, index < signature.num_defs) {
+                (SOURCE, true) => {
+                    return Err(misfit("it is a result, and would overwrite `$src`".to_owned()));
+                }
+                (DESTINATION, true) => is_written = true,
+                (DESTINATION, false) if !is_written && described.tied_to.is_none() => {
+                    return Err(misfit("it is a source, and nothing has written `$dst`".to_owned()));
+                }
+                _ => {}
+            }
+            let Some(class) = scope.given[usize::from(number)].class else { continue };
+            let Some((taken, first)) = scope.registers_taken(described, part) else { continue };
+            let is_refused = |reg: usize| !taken.contains(reg) && !never_allocated.contains(reg);
+            if let Some(&reg) = model[class].members.iter().find(|reg| is_refused(reg.index())) {
+                let (taken, reg, class) = (&model[first].name, &model[reg].name, &model[class].name);
+                return Err(misfit(format!(
+                    "it takes `{taken}`, which cannot stand for `{reg}` of `{class}`"
+                )));
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,9 @@
 //! Instructions with holes, and whether their operands fit the opcode.
 
+use std::borrow::Cow;
+
 use crate::Error;
-use crate::model::{ClassId, Model, OpcodeId, Operand, OperandKind, RegId, SubRegId};
+use crate::model::{ClassId, FixedBitSet, Model, OpcodeId, Operand, OperandKind, RegId, SubRegId};
 use crate::records::{Dag, Record, Value, ValueKind};
 
 /// An instruction with holes.
@@ -54,8 +56,18 @@ pub(super) struct Given<'a> {
 impl Template {
     /// Whether it has the given operand of this number.
     pub fn mentions(&self, number: u8) -> bool {
-        use TemplateOperand::{Around, Given};
-        self.operands.iter().any(|operand| matches!(*operand, Given(it) | Around(it, _) if it == number))
+        self.operands.iter().filter_map(|operand| operand.given()).any(|given| given.0 == number)
+    }
+}
+
+impl TemplateOperand {
+    /// The number of the given operand that it names, and which part of it that one is.
+    pub(super) fn given(self) -> Option<(u8, SubRegId)> {
+        match self {
+            Self::Given(number) => Some((number, SubRegId::NONE)),
+            Self::Around(number, part) => Some((number, part)),
+            _ => None,
+        }
     }
 }
 
@@ -129,38 +141,49 @@ impl<'a> Scope<'_, 'a> {
                 self.register_misfit(operand, described)
             };
             if let Some(reason) = misfit {
-                return Err(
-                    self.error(format!("operand {index} of `{name}` does not fit this rule: {reason}"))
-                );
+                return Err(self.misfit(name, index, &reason));
             }
         }
         Ok(template)
+    }
+
+    pub fn misfit(&self, opcode: &str, index: usize, reason: &str) -> Error {
+        self.error(format!("operand {index} of `{opcode}` does not fit this rule: {reason}"))
     }
 
     fn register_misfit(&self, operand: TemplateOperand, described: &Operand) -> Option<String> {
         let model = self.model;
         let (regs, part, what): (&[RegId], _, _) = match &operand {
             TemplateOperand::Reg(reg) => (std::slice::from_ref(reg), SubRegId::NONE, &model[*reg].name),
-            &(TemplateOperand::Given(number) | TemplateOperand::Around(number, _)) => {
+            _ => {
+                let (number, part) = operand.given()?;
                 let class = &model[self.given[usize::from(number)].class?];
-                let part = if let TemplateOperand::Around(_, part) = operand { part } else { SubRegId::NONE };
                 (&class.members, part, &class.name)
             }
-            _ => return None,
         };
         if described.kind == OperandKind::Immediate {
             return Some("it is an immediate".to_owned());
         }
-        let classes: Vec<_> = described.class.values().iter().flatten().map(|&class| &model[class]).collect();
-        let fits = classes.iter().any(|class| match part {
-            SubRegId::NONE => regs.iter().any(|reg| class.member_set.contains(reg.index())),
-            _ => class
-                .members
-                .iter()
-                .filter_map(|&whole| model.sub_reg(whole, part))
-                .any(|reg| regs.contains(&reg)),
+        let (taken, first) = self.registers_taken(described, part)?;
+        let fits = regs.iter().any(|reg| taken.contains(reg.index()));
+        (!fits).then(|| format!("it takes `{}`, not `{what}`", model[first].name))
+    }
+
+    /// The parts at `part` of the registers that an operand takes in some mode, and the first of its classes.
+    pub fn registers_taken(
+        &self,
+        operand: &Operand,
+        part: SubRegId,
+    ) -> Option<(Cow<'a, FixedBitSet>, ClassId)> {
+        let model = self.model;
+        let classes = operand.class.values().iter().flatten().copied();
+        let sets = classes.clone().map(|class| match part {
+            SubRegId::NONE => Cow::Borrowed(&model[class].member_set),
+            _ => {
+                let parts = model[class].members.iter().filter_map(|&whole| model.sub_reg(whole, part));
+                Cow::Owned(parts.map(RegId::index).collect())
+            }
         });
-        (!fits).then_some(())?;
-        Some(format!("it takes `{}`, not `{what}`", classes.first()?.name))
+        sets.reduce(|a, b| Cow::Owned(&*a | &*b)).zip(classes.clone().next())
     }
 }
