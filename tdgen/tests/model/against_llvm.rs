@@ -19,7 +19,10 @@ fn random_register_files_match_llvm_tblgen() {
     for seed in 0..seeds {
         let text = random_target(seed);
         let records = Loader::new().load_str("random.td", &format!("include \"tdgen/Target.td\"\n{text}"));
-        let ours = our_facts(&Model::derive(&records.unwrap()).unwrap());
+        let mut model = Model::derive(&records.unwrap()).unwrap();
+        // LLVM lets two inferred classes have one name.
+        model.classes.iter_mut().for_each(|class| class.name = class.name.trim_end_matches('_').to_owned());
+        let ours = our_facts(&model);
         let llvms = llvm_facts(&text);
         let (extra, missing) = (&ours - &llvms, &llvms - &ours);
         assert!(ours == llvms, "seed {seed}:\n{text}\nonly ours: {extra:#?}\nonly LLVM's: {missing:#?}");

@@ -66,10 +66,7 @@ fn faulty_classes_and_subtargets() {
     check("let AltOrders = [(add R1)] in def C : Class<32, (add R0)>;", "`R1` is not a member of `C`");
     check("let AllocationPriority = 32 in def C : Class<32, (add R0)>;", "at most 31");
     check("def C : RegisterClass<\"T\", [], 32, (add R0)>;", "needs a value type");
-    check(
-        "def A : Class<32, (add R0, R1)>; def B : Class<32, (add R1, R2)>;\ndef A_and_B : Class<32, (add R5)>;",
-        "`A_and_B` is also the name that another register class",
-    );
+    check("def NoSubRegister : SubRegIndex<8>;", "the name of a sub-register index that tdgen derives");
     check("def A : Target;\ndef B : Target;", "`A` is the target already");
     check(
         "def : Processor<\"p\", NoItineraries, []>;\ndef : Processor<\"p\", NoItineraries, []>;",

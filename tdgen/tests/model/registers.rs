@@ -149,3 +149,12 @@ fn features_imply_transitively() {
     assert_eq!(model[z].implies, [b, c]);
     assert_eq!(model.processors[0].features, [b, c]);
 }
+
+#[test]
+fn an_inferred_class_gives_way_to_a_def_of_its_name() {
+    let model = derive(
+        "def A : Class<32, (add R0, R1)>; def B : Class<32, (add R1, R2)>; def A_and_B : Class<32, (add R5)>;",
+    );
+    let members = |name| names(&model, model[model.find_class(name).unwrap()].members.clone());
+    assert_eq!(["A_and_B", "A_and_B_"].map(members), ["R5", "R1"]);
+}

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class_inference::Draft;
 use super::classes::WrittenClass;
@@ -62,9 +62,21 @@ pub fn install(model: &mut Model, drafts: Vec<Draft>, written: &[WrittenClass]) 
             super_reg_classes: Vec::new(),
         });
     }
+    tell_names_apart(model);
     find_minimal_classes(model);
     relate_through_sub_regs(model);
     makes_pressure_set
+}
+
+/// An inferred class may get a name that is taken, by a def or by another of the shortened names.
+fn tell_names_apart(model: &mut Model) {
+    let (written, inferred): (Vec<_>, Vec<_>) = model.classes.iter_mut().partition(|it| it.record.is_some());
+    let mut taken: FxHashSet<String> = written.iter().map(|class| class.name.clone()).collect();
+    for class in inferred {
+        while !taken.insert(class.name.clone()) {
+            class.name.push('_');
+        }
+    }
 }
 
 /// The classes that may stand in for `class`: later ones, and its equals just before it.

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 
 use super::Model;
 use crate::Error;
-use crate::records::{Record, RecordId, Records};
+use crate::records::{Record, Records};
 
 impl Model {
     /// Derives the model of the target that `records` describe.
@@ -70,30 +70,21 @@ fn derive_register_file(model: &mut Model, records: &Records) -> Result<(), Erro
     let makes_pressure_set = class_relations::install(model, inferred, &written);
     sub_regs::compose_all(model, records, &mut indices)?;
     indices.install(model);
-    check_names(records, "register class", model.classes.iter().map(|class| (&*class.name, class.record)))?;
-    check_names(
-        records,
-        "sub-register index",
-        model.sub_reg_indices.iter().map(|it| (&*it.name, it.record)),
-    )?;
+    check_index_names(model, records)?;
     lanes::derive(model, records)?;
     let weights = weights::balance(model);
     pressure::derive(model, records, &weights, &makes_pressure_set)?;
     masks::derive(model, records)
 }
 
-/// A synthesised name may be taken, and MIR text could not tell the two apart.
-fn check_names<'a>(
-    records: &Records,
-    kind: &str,
-    entities: impl Iterator<Item = (&'a str, Option<RecordId>)>,
-) -> Result<(), Error> {
+/// A def may have the name of a derived index, and MIR text could not tell the two apart.
+fn check_index_names(model: &Model, records: &Records) -> Result<(), Error> {
     let mut seen = FxHashMap::default();
-    for (name, record) in entities {
-        if let Some(other) = seen.insert(name, record) {
+    for index in &model.sub_reg_indices {
+        if let Some(other) = seen.insert(&index.name, index.record) {
             let message =
-                format!("`{name}` is also the name that another {kind} is given when it is derived");
-            let def = record.or(other).map(|id| records.record(id));
+                format!("`{}` is also the name of a sub-register index that tdgen derives", index.name);
+            let def = index.record.or(other).or(model.record).map(|id| records.record(id));
             return Err(def.map_or_else(|| Error::new(&message), |def| def.error(&message)));
         }
     }
