@@ -1,4 +1,4 @@
-//! Generates the small target that the tests of the generated API use.
+//! Generates the small targets that the tests of the generated API use.
 
 fn main() {
     tdgen::Config::new()
@@ -8,4 +8,9 @@ fn main() {
         .field("Word", "Role")
         .field("SampleClass", "Bank")
         .build("td/Sample.td");
+    tdgen::Config::new()
+        .field("OddInst", "Text")
+        .field("OddInst", "Id_")
+        .field("OddInst", "move")
+        .build("td/Odd.td");
 }

@@ -11,6 +11,11 @@ pub mod sample {
     tdgen_runtime::include_target!("Sample");
 }
 
+/// A target whose names and text are awkward in Rust. The lints and rustdoc check it with this crate.
+pub mod odd {
+    tdgen_runtime::include_target!("Odd");
+}
+
 /// A path in the repository, given from its root.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)

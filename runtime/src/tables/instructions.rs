@@ -168,8 +168,10 @@ pub struct InstTables {
     pub implicit_regs: Array<PhysReg>,
     /// By row and mode, the class plus one, or 0.
     pub operand_classes: Array<u16>,
-    /// By row and name, the position plus one, or 0.
-    pub operand_indices: Lists<u8>,
+    /// By name, its column of `operand_indices`. Names that no instruction has together may share one.
+    pub name_columns: Array<u16>,
+    /// By row and column, the name plus one in the high half and the position in the low half, or 0.
+    pub operand_indices: Lists<u32>,
     pub ts_flags_of_opcode: Array<u16>,
     pub ts_flags: Array<u64>,
     pub asm_strings: Strings,
@@ -323,7 +325,8 @@ impl Tables {
     #[inline]
     pub fn operand_index(&self, opcode: OpcodeId, name: OpNameId) -> Option<usize> {
         let row = self.insts.operand_indices.get(self.inst(opcode).named_operands as usize);
-        usize::from(*row.get(name.index())?).checked_sub(1)
+        let cell = *row.get(usize::from(*self.insts.name_columns.get(name.index())?))? as usize;
+        (cell >> 16 == name.index() + 1).then_some(cell & 0xffff)
     }
 
     /// The name of the operand at position `index`.

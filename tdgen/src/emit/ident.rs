@@ -3,10 +3,27 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The methods that the runtime or a derive gives to `Opcode`, `Reg` or `RegClass`.
+const METHODS: &str = "aliases all asm_name asm_string clone cmp common_class contains desc dwarf_number \
+    encoding eq flags from_id from_index from_name hash id implicit_defs implicit_uses index is_artificial \
+    is_constant is_sub_class_of max members min minimal_class name num_defs offset operand_class \
+    operand_index operand_name operands overlaps pressure_sets size sub_classes sub_reg sub_reg_class \
+    sub_reg_index sub_regs super_classes super_reg super_regs ts_flags unit_lanes units with_sub_reg";
+
+/// What the other enums have besides. A variant of any of these names would take over the item's path.
+const OTHER_ITEMS: &str = "COUNT callee_saved compose features from_value implied lanes limit preserves range \
+    root value weight";
+
 /// A name for each variant of an enum, in Rust's case. Names that this would merge, such as x86's
 /// `ST_FP32m` and `ST_Fp32m`, keep their spelling.
 pub(super) fn variants<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    unique(names, |name| name.to_upper_camel_case(), &["COUNT"])
+    let taken: Vec<&str> = [METHODS, OTHER_ITEMS].iter().flat_map(|list| list.split_whitespace()).collect();
+    unique(names, |name| name.to_upper_camel_case(), &taken)
+}
+
+/// The same for further methods of `Opcode`, `Reg` or `RegClass`.
+pub(super) fn methods<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    functions(names, &METHODS.split_whitespace().collect::<Vec<_>>())
 }
 
 /// The same for functions and fields, none of which may be one of `taken`.
@@ -35,11 +52,16 @@ fn unique<'a>(
 
     let merged: Vec<usize> = (0..idents.len()).filter(|&index| uses[idents[index].as_str()] > 1).collect();
     let mut kept = FxHashSet::default();
+    let mut last_numbers: FxHashMap<String, usize> = FxHashMap::default();
     let spellings: Vec<String> = (merged.iter())
         .map(|&index| {
             // Even the spellings can meet, where they hold characters that Rust does not allow.
             let spelling = legal(names[index].to_owned(), taken);
-            let numbered = (2..).map(|number| format!("{spelling}_{number}"));
+            let last = last_numbers.entry(spelling.clone()).or_insert(1);
+            let numbered = std::iter::repeat_with(|| {
+                *last += 1;
+                format!("{spelling}_{last}")
+            });
             let mut candidates = std::iter::once(spelling.clone()).chain(numbered);
             let is_free = |ident: &String| uses.get(ident.as_str()) != Some(&1) && kept.insert(ident.clone());
             candidates.find(is_free).unwrap_or_default()

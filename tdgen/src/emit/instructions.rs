@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use rustc_hash::FxHashMap;
 
-use super::data::{Data, Pool, plus_one, sparse_row};
+use super::data::{Data, Pool, plus_one};
 use crate::Error;
 use crate::model::{ByMode, ClassId, InstFlags, Model, Operand, OperandKind, RegId, Signature};
 use crate::records::{Record, Records};
@@ -46,12 +46,12 @@ pub(super) fn inst_tables(records: &Records, model: &Model, data: &mut Data) -> 
     let mut classes = Pool::new();
     classes.number(&no_class);
     let mut operands = Packed::new();
+    let (name_columns, name_rows) = name_table(model);
     let mut positions = Pool::new();
-    let signatures: Vec<(u32, u32)> = (model.signatures.iter())
-        .map(|signature| {
-            let by_name = signature.names.iter().rev().map(|&(name, at)| (name.index(), at as u8 + 1));
+    let signatures: Vec<(u32, u32)> = (model.signatures.iter().zip(name_rows))
+        .map(|(signature, by_name)| {
             let rows = operand_rows(records, signature, &mut classes);
-            (operands.add(rows), positions.number(sparse_row(by_name)) as u32)
+            (operands.add(rows), positions.number(by_name) as u32)
         })
         .collect();
 
@@ -80,6 +80,7 @@ pub(super) fn inst_tables(records: &Records, model: &Model, data: &mut Data) -> 
     let operand_classes = (classes.values.iter())
         .flat_map(|class| model.hw_mode_ids().map(|mode| plus_one(class[mode].map(ClassId::index))));
     let operand_classes = data.array("OPERAND_CLASSES", operand_classes);
+    let name_columns = data.array("NAME_COLUMNS", name_columns);
     let operand_indices = data.lists("OPERAND_INDICES", positions.values);
 
     let mut ts_flags = Pool::new();
@@ -96,12 +97,35 @@ pub(super) fn inst_tables(records: &Records, model: &Model, data: &mut Data) -> 
             operands: #operands,
             implicit_regs: #implicit_regs,
             operand_classes: #operand_classes,
+            name_columns: #name_columns,
             operand_indices: #operand_indices,
             ts_flags_of_opcode: #ts_flags_of_opcode,
             ts_flags: #ts_flags,
             asm_strings: #asm_strings,
         }
     })
+}
+
+/// A column for each operand name, and a row for each signature. Names that no signature has together share
+/// a column, so the table grows with the operands and not with all the names.
+fn name_table(model: &Model) -> (Vec<u16>, Vec<Vec<u32>>) {
+    let mut uses = vec![Vec::new(); model.op_names.len()];
+    for (row, signature) in model.signatures.iter().enumerate() {
+        // Where a signature has a name twice, the first is written last.
+        signature.names.iter().rev().for_each(|&(name, at)| uses[name.index()].push((row, at as u32)));
+    }
+    let mut rows: Vec<Vec<u32>> = vec![Vec::new(); model.signatures.len()];
+    let columns = uses.iter().zip(1u32..).map(|(uses, name_plus_one)| {
+        let is_taken = |column: &usize| uses.iter().any(|&(row, _)| rows[row].get(*column) > Some(&0));
+        let column = (0..).take_while(is_taken).count();
+        for &(row, position) in uses {
+            let row = &mut rows[row];
+            row.resize(row.len().max(column + 1), 0);
+            row[column] = name_plus_one << 16 | position;
+        }
+        column as u16
+    });
+    (columns.collect(), rows)
 }
 
 /// The runtime numbers its flags in the order of their names.

@@ -9,16 +9,8 @@ use super::enums::Variant;
 use super::{Output, docs, ident};
 use crate::model::{ChosenField, ColumnType, InstrMapping, TsField};
 
-/// The methods that the runtime or a derive gives to `Opcode`, `Reg` or `RegClass`.
-const BUILT_IN: &str = "aliases all asm_name asm_string clone cmp common_class contains desc dwarf_number \
-    encoding eq flags from_id from_index from_name hash id implicit_defs implicit_uses index is_artificial \
-    is_constant is_sub_class_of max members min minimal_class name num_defs offset operand_class \
-    operand_index operand_name operands overlaps pressure_sets size sub_classes sub_reg sub_reg_class \
-    sub_reg_index sub_regs super_classes super_reg super_regs ts_flags unit_lanes units with_sub_reg";
-
 /// Writes a method for each mapping and each field.
 pub(super) fn write(out: &mut Output<'_>, mappings: &[InstrMapping], fields: &[ChosenField]) {
-    let built_in: Vec<&str> = BUILT_IN.split_whitespace().collect();
     for (owner, name) in
         [(ColumnType::Opcode, "Opcode"), (ColumnType::Reg, "Reg"), (ColumnType::Class, "RegClass")]
     {
@@ -27,7 +19,7 @@ pub(super) fn write(out: &mut Output<'_>, mappings: &[InstrMapping], fields: &[C
             fields.iter().filter(|field| field.owner == owner).map(|field| &field.column).collect();
         let names =
             mappings.iter().map(|mapping| &mapping.name).chain(columns.iter().map(|column| &column.name));
-        let mut names = ident::functions(names.map(String::as_str), &built_in).into_iter().enumerate();
+        let mut names = ident::methods(names.map(String::as_str)).into_iter().enumerate();
 
         let mut methods = TokenStream::new();
         for (mapping, (number, method)) in mappings.iter().zip(&mut names) {

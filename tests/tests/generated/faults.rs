@@ -65,3 +65,12 @@ fn the_same_input_gives_the_same_bytes() {
     // Each call has a directory of its own.
     assert!(generate(Config::new(), "").unwrap() == generate(Config::new(), "").unwrap());
 }
+
+#[test]
+fn code_grows_with_the_operands_and_not_with_their_names() {
+    let size = |count: usize| {
+        let def = r#"SampleInst<(outs GPR:$dst), !dag(ins, [GPR], ["name" # i])>"#;
+        generate(Config::new(), &format!("foreach i = 1...{count} in def X#i : {def};")).unwrap().len()
+    };
+    assert!(size(3000) < 10 * size(300));
+}

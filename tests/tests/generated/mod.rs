@@ -5,5 +5,6 @@ mod builders;
 mod cargo;
 mod faults;
 mod manual;
+mod odd;
 mod operand_names;
 mod tables;
