@@ -31,6 +31,13 @@ def FeatureAVX2 : Extension<"avx2", "256-bit integers and gathers", [FeatureAVX]
 def FeatureFMA : Extension<"fma", "Fused multiply-add", [FeatureAVX]>;
 def FeatureF16C : Extension<"f16c", "Half-precision conversions", [FeatureAVX]>;
 
+def FeatureSSE4A : Extension<"sse4a", "AMD's bit fields and scalar streaming stores", [FeatureSSE3]>;
+def FeatureAVXVNNI : Extension<"avxvnni", "Dot products of bytes and words", [FeatureAVX2]>;
+def FeatureAVXVNNIINT8 : Extension<"avxvnniint8", "Dot products of bytes of any sign", [FeatureAVX2]>;
+def FeatureAVXVNNIINT16 : Extension<"avxvnniint16", "Dot products of words of any sign", [FeatureAVX2]>;
+def FeatureAVXIFMA : Extension<"avxifma", "Products of 52-bit integers", [FeatureAVX2]>;
+def FeatureAVXNECONVERT : Extension<"avxneconvert", "Conversions of 16-bit floats", [FeatureAVX2]>;
+
 def FeatureAES : Extension<"aes", "AES rounds", [FeatureSSE2]>;
 def FeaturePCLMUL : Extension<"pclmul", "Carry-less multiplication", [FeatureSSE2]>;
 def FeatureSHA : Extension<"sha", "SHA-1 and SHA-256 rounds", [FeatureSSE2]>;

@@ -21,8 +21,12 @@ defvar SandyBridge = Westmere # [FeatureAVX, FeatureXSAVE];
 defvar Goldmont = Westmere # [FeatureMOVBE, FeatureAES, FeatureSHA, FeatureXSAVE];
 defvar Haswell = Level3 # [FeaturePCLMUL];
 defvar Skylake = Haswell # [FeatureADX, FeatureAES];
-defvar Zen3 = Skylake # [FeatureSHA, FeatureVAES, FeatureVPCLMULQDQ];
-defvar AlderLake = Zen3 # [FeatureGFNI];
+defvar WideCrypto = Skylake # [FeatureSHA, FeatureVAES, FeatureVPCLMULQDQ];
+defvar IceLake = WideCrypto # [FeatureGFNI] # AVX512;
+defvar AlderLake = WideCrypto # [FeatureGFNI, FeatureAVXVNNI];
+defvar ArrowLake = AlderLake # [FeatureAVXVNNIINT8, FeatureAVXIFMA, FeatureAVXNECONVERT];
+defvar LunarLake = ArrowLake # [FeatureAVXVNNIINT16];
+defvar Zen3 = WideCrypto # [FeatureSSE4A];
 
 defm : Processors<["nocona"], Level1 # [FeatureCX16, FeatureSSE3]>;
 defm : Processors<["core2"], Level1 # [FeatureCX16, FeatureSAHF, FeatureSSSE3]>;
@@ -38,14 +42,16 @@ defm : Processors<["broadwell"], Haswell # [FeatureADX]>;
 defm : Processors<["skylake"], Skylake>;
 defm : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake"], Skylake # AVX512>;
 defm : Processors<["cannonlake"], Skylake # AVX512 # [FeatureSHA]>;
-defm : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake",
-                   "sierraforest"], AlderLake>;
-defm : Processors<["icelake-client", "icelake-server", "rocketlake", "tigerlake", "sapphirerapids",
-                   "emeraldrapids", "graniterapids"], AlderLake # AVX512>;
-defm : Processors<["diamondrapids"], AlderLake # AVX512 # [FeatureEGPR]>;
+defm : Processors<["icelake-client", "icelake-server", "rocketlake", "tigerlake"], IceLake>;
+defm : Processors<["alderlake", "raptorlake", "meteorlake"], AlderLake>;
+defm : Processors<["sapphirerapids", "emeraldrapids", "graniterapids"], AlderLake # AVX512>;
+defm : Processors<["arrowlake", "sierraforest"], ArrowLake>;
+defm : Processors<["lunarlake", "pantherlake"], LunarLake>;
+defm : Processors<["diamondrapids"], LunarLake # AVX512 # [FeatureEGPR]>;
 
 defm : Processors<["btver2"],
-                  SandyBridge # [FeatureAES, FeatureBMI, FeatureF16C, FeatureLZCNT, FeatureMOVBE]>;
-defm : Processors<["znver1", "znver2"], Skylake # [FeatureSHA]>;
+                  SandyBridge # [FeatureAES, FeatureBMI, FeatureF16C, FeatureLZCNT, FeatureMOVBE, FeatureSSE4A]>;
+defm : Processors<["znver1", "znver2"], Skylake # [FeatureSHA, FeatureSSE4A]>;
 defm : Processors<["znver3"], Zen3>;
-defm : Processors<["znver4", "znver5"], Zen3 # AVX512 # [FeatureGFNI]>;
+defm : Processors<["znver4"], Zen3 # AVX512 # [FeatureGFNI]>;
+defm : Processors<["znver5"], Zen3 # AVX512 # [FeatureGFNI, FeatureAVXVNNI]>;

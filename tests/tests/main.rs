@@ -1,7 +1,9 @@
 //! The tests that cross crates, in one binary because linking is slow.
 
 mod constraints;
+mod disjoint_ties;
 mod generated;
+mod ordinary_c;
 mod riscv_assembly;
 mod riscv_rules;
 mod x86_assembly;

@@ -134,10 +134,13 @@ fn sample(inst: Record<'_>) -> String {
     let mut operands: Vec<_> = operands(inst).collect();
     // Longer names go first, so that `$src` does not take the start of `$src2`.
     operands.sort_by_key(|(_, name)| std::cmp::Reverse(name.len()));
-    operands.into_iter().fold(inst.get::<String>("AsmString").unwrap(), |text, (kind, name)| {
-        let value = sample_operand(kind);
-        text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
-    })
+    operands.into_iter().fold(
+        inst.get::<&str>("AsmString").unwrap().replace('\\', ""),
+        |text, (kind, name)| {
+            let value = sample_operand(kind);
+            text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
+        },
+    )
 }
 
 /// A value that no shorter encoding can hold.

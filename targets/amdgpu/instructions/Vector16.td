@@ -147,3 +147,11 @@ defm V_MAD : LiteralMad<"F16", Word, fused = false>;
 defm V_FMA : LiteralMad<"F16", Word, fused = true>;
 defm V_FMA : LiteralMad<"F16_t16", Half, fused = true>;
 defm V_FMA : LiteralMad<"F16_fake16", LowWord, fused = true>;
+
+let ReadsMode = true, mayRaiseFPException = true, isCommutable = true, isConvertibleToThreeAddress = true in
+  /// LLVM gives the sum a whole register and the result half of one, so no function can use it.
+  def V_FMAC_F16_t16_e64_dpp : E64Dpp<True16<F16Sum>> {
+    let InOperandList = !con((ins VGPR_16:$old), Sources<[VGPR_16, VSrc16, VGPR_32], 3>.Ins,
+                             OutputFields<true, true, true>.Ins, DppFields);
+  }
+def : AllowsDisjointTies<[V_FMAC_F16_t16_e64_dpp]>;

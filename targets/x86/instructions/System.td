@@ -21,8 +21,28 @@ def RDPKRUr : Op<"rdpkru">, Writes<[EAX, EDX]>, Reads<[ECX]>, Effects;
 def WRPKRUr : Op<"wrpkru">, Reads<[EAX, ECX, EDX]>, Effects;
 def XGETBV : Op<"xgetbv">, Writes<[EDX, EAX]>, Reads<[ECX]>, Effects;
 def XSETBV : Op<"xsetbv">, Reads<[EDX, EAX, ECX]>, Opaque;
+def RDPRU : Op<"rdpru">, Writes<[EAX, EDX]>, Reads<[ECX]>, Effects;
+
+// Waiting for a store to an address, or for a time.
 def MONITOR64rrr : Op<"monitor">, Reads<[RAX, ECX, EDX]>, Effects;
+def MONITORX64rrr : Op<"monitorx">, Reads<[RAX, ECX, EDX]>, Effects;
+def UMONITOR64 : Op<"umonitor", (outs), (ins GR64:$src)>, Opaque;
 def MWAITrr : Op<"mwait">, Reads<[ECX, EAX]>, Opaque;
+def MWAITXrrr : Op<"mwaitx">, Reads<[ECX, EAX, EBX]>, Effects;
+/// `MWAITXrrr` where RBX is the base pointer.
+def MWAITX_SAVE_RBX : Pseudo<(outs GR64:$dst), (ins GR32:$time, GR64:$saved)>,
+                      Writes<[EBX]>, Reads<[ECX, EAX]>, Effects { let Constraints = "$saved = $dst"; }
+foreach name = ["UMWAIT", "TPAUSE"] in
+  def name : Op<!tolower(name), (outs), (ins GR32:$src)>, WritesFlags, Reads<[EAX, EDX]>, Effects;
+
+// Stores that reach memory whole, and data for the processor's trace.
+foreach w = FromLong in {
+  def MOVDIRI # w.Bits : Op<"movdiri", (outs), (ins w.Mem:$dst, w.Reg:$src)>, Opaque;
+  defm PTWRITE # !if(!eq(w, Quad), "64", "")
+      : RegMem<"ptwrite" # w.Suffix, (outs), (ins), w, forms = ["r", "m"], folds = 0>, Opaque;
+}
+def MOVDIR64B64 : Op<"movdir64b", (outs), (ins GR64:$dst, mem512:$src)>, Opaque;
+def CLZERO64r : Op<"clzero">, Reads<[RAX]>, Effects;
 
 foreach w = FromWord in {
   foreach name = ["RDRAND", "RDSEED"] in
@@ -73,6 +93,10 @@ multiclass ShadowStack<Width w> {
                      Reads<[SSP]>, Opaque;
   def INCSSP # NAME : Op<"incssp" # letter, (outs), (ins w.Reg:$src)>,
                       Writes<[SSP]>, Reads<[SSP]>, Opaque;
+  foreach write = ["WRSS", "WRUSS"] in
+    def write # NAME : Op<!tolower(write) # letter, (outs), (ins w.Mem:$dst, w.Reg:$src)>, Opaque;
 }
 defm D : ShadowStack<Long>;
 defm Q : ShadowStack<Quad>;
+def SAVEPREVSSP : Op<"saveprevssp">, Writes<[SSP]>, Reads<[SSP]>, Opaque;
+def RSTORSSP : OnMemory, Writes<[SSP]>, Reads<[SSP]>, Effects;
