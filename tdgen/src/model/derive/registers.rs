@@ -35,7 +35,7 @@ pub fn read(model: &mut Model, records: &Records) -> Result<Vec<Vec<RegId>>, Err
 
 /// Orders names by how many runs of letters and digits they have, then by the letters, then by the
 /// numbers, so that `R2` comes before `R10` and both before `R0_R1`.
-fn name_key(name: &str) -> (usize, Vec<&[u8]>, Vec<(usize, &[u8])>) {
+fn name_key(name: &str) -> impl Ord {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let letters: Vec<_> = runs.clone().step_by(2).collect();
     let digits: Vec<_> = runs.skip(1).step_by(2).map(|run| (run.len(), run)).collect();

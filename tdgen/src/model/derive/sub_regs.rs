@@ -172,11 +172,7 @@ impl<'a> Namer<'a> {
         }
         let mut nameless = FxHashSet::default();
         for &(index, sub) in register.parts.iter().flat_map(|&(_, part)| &model[part].sub_regs) {
-            if table.contains_key(&index) {
-                nameless.insert(sub);
-            } else {
-                table.insert(index, sub);
-            }
+            table.entry(index).and_modify(|_| _ = nameless.insert(sub)).or_insert(sub);
         }
 
         // Known compositions go first, and what they name may in turn lead to others.
