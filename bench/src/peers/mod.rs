@@ -1,0 +1,5 @@
+//! How the other allocators are given the same work.
+
+pub mod llc;
+pub mod regalloc2;
+pub mod translation;
