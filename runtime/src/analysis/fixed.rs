@@ -1,7 +1,7 @@
 //! The points at which the code itself occupies physical registers.
 
+use super::Point;
 use super::numbering::words;
-use super::{Numbering, Point};
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
 use crate::tables::{PhysReg, RegMaskId, Tables, UnitId};
@@ -160,12 +160,5 @@ impl FixedRegs {
     #[inline]
     pub fn is_occupied(&self, unit: UnitId, point: Point) -> bool {
         self.row(unit)[point.0 as usize / 64] >> (point.0 % 64) & 1 != 0
-    }
-
-    /// The end of the value that a unit holds at `start`, within that block.
-    pub fn occupied_until(&self, numbering: &Numbering, unit: UnitId, start: Point) -> Point {
-        let (row, end) = (self.row(unit), numbering.end(numbering.position_at(start)));
-        let gap = words(start, end).map(|(word, bits)| (word, bits & !row[word])).find(|it| it.1 != 0);
-        gap.map_or(end, |(word, bits)| Point(word as u32 * 64 + bits.trailing_zeros()))
     }
 }

@@ -71,7 +71,7 @@ impl fmt::Debug for Point {
 
 /// The words of a bit for each point that hold `start..end`, each with the bits in that range.
 #[inline]
-pub(crate) fn words(start: Point, end: Point) -> impl Iterator<Item = (usize, u64)> {
+pub(crate) fn words(start: Point, end: Point) -> impl Iterator<Item = (usize, u64)> + Clone {
     let (mut from, end) = (start.0, end.0);
     std::iter::from_fn(move || {
         (from < end).then(|| {

@@ -1,21 +1,28 @@
 //! The passes. Each also runs alone, through [`Pass::run`].
 
+mod allocation;
 mod coalescer;
 mod debug_values;
 mod exec;
 mod fast;
+mod fold;
+mod greedy;
 mod operand_solver;
 mod phi_elimination;
 pub(crate) mod remat;
+mod rewriter;
 mod selection;
 mod slot_coloring;
+mod splitting;
 mod two_address;
 
 pub use coalescer::Coalescer;
 pub use exec::{LowerControlFlow, OptimizeExecMasking, OptimizeExecMaskingPreRa};
 pub use fast::FastAllocator;
+pub use greedy::GreedyAllocator;
 pub use phi_elimination::PhiElimination;
 pub use remat::{is_rematerializable, is_trivially_rematerializable};
+pub use rewriter::VirtRegRewriter;
 pub use selection::Selection;
 pub use slot_coloring::SlotColoring;
 pub use two_address::TwoAddress;
@@ -44,5 +51,7 @@ pub(crate) const REGISTRY: &[(&str, Create)] = &[
         let keeps_virt_regs = parameters.flag("no-clear-vregs");
         Ok(Box::new(FastAllocator::new(Selection { filter: parameters.filter()?, keeps_virt_regs })))
     }),
+    ("greedy", |parameters| Ok(Box::new(GreedyAllocator::new(parameters.filter()?)))),
+    ("virt-reg-rewriter", |parameters| Ok(Box::new(VirtRegRewriter::new(parameters.flag("no-clear-vregs"))))),
     ("print", Print::from_parameters),
 ];

@@ -1,12 +1,18 @@
 //! Rematerialisation: computing a value again instead of keeping it.
 
 use crate::Machine;
+use crate::analysis::LiveIntervals;
 use crate::ir::{Body, Inst, InstMarks, Operand, OperandFlags, OperandValue};
 use crate::tables::rules::{Rewrite, RewriteKind};
-use crate::tables::{InstFlags, OpcodeId, PhysReg};
+use crate::tables::{InstFlags, OpcodeId, PhysReg, VirtReg};
 
 /// Whether an instruction gives the same first result wherever its virtual sources have the same values.
 pub fn is_rematerializable(body: &Body, machine: &Machine, inst: Inst) -> bool {
+    is_repeatable(body, machine, inst) && !body.operands(inst)[0].reads()
+}
+
+/// As [`is_rematerializable`], but the result may be a part of a register whose other lanes live on.
+pub(crate) fn is_repeatable(body: &Body, machine: &Machine, inst: Inst) -> bool {
     let (tables, opcode, marks) = (body.tables(), body.opcode(inst), body.marks(inst));
     let flags = tables.inst(opcode).flags;
     let is_pure = match opcode {
@@ -25,7 +31,7 @@ pub fn is_rematerializable(body: &Body, machine: &Machine, inst: Inst) -> bool {
         }
     };
     let Some((result, rest)) = body.operands(inst).split_first().filter(|_| is_pure) else { return false };
-    let is_repeatable = |operand: &Operand| match operand.value() {
+    let is_steady = |operand: &Operand| match operand.value() {
         OperandValue::Virt(reg) => !operand.is_def() && (!operand.reads() || Some(reg) != result.virt()),
         OperandValue::Phys(reg) if operand.is_def() => operand.is_dead() && !machine.is_reserved(reg),
         OperandValue::Phys(reg) => {
@@ -35,13 +41,27 @@ pub fn is_rematerializable(body: &Body, machine: &Machine, inst: Inst) -> bool {
         OperandValue::RegMask(_) => false,
         _ => true,
     };
-    result.is_def() && result.virt().is_some() && !result.reads() && rest.iter().all(is_repeatable)
+    result.is_def() && result.virt().is_some() && rest.iter().all(is_steady)
 }
 
 /// Whether an instruction is rematerialisable and reads no virtual register, so that it may stand anywhere.
 pub fn is_trivially_rematerializable(body: &Body, machine: &Machine, inst: Inst) -> bool {
     is_rematerializable(body, machine, inst)
         && !body.operands(inst).iter().any(|it| it.virt().is_some() && it.reads())
+}
+
+/// Whether all of a value can be computed again at any gap, so that it never needs a slot.
+pub(crate) fn is_always_repeatable(
+    body: &Body,
+    machine: &Machine,
+    live: &LiveIntervals,
+    value: VirtReg,
+) -> bool {
+    live.only_write(value).map(|index| live.numbering().inst(index)).is_some_and(|inst| {
+        is_trivially_rematerializable(body, machine, inst)
+            && (body.operands(inst)[0].sub_reg().is_none() || !machine.parts(body.class(value)).is_tuple())
+            && Repeat::plan(body, machine, inst, |_| false).is_some()
+    })
 }
 
 /// How a rematerialisable instruction is repeated at one place.

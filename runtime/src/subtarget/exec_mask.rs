@@ -45,6 +45,33 @@ impl Machine {
         position
     }
 
+    /// The blocks in which no per-lane register may be moved at all, as lanes may be missing from the mask.
+    ///
+    /// A restore of the mask is left out when only scalar code lies between it and the next one.
+    pub fn blocks_without_all_lanes(&self, body: &Body) -> Vec<Block> {
+        let Some(mask) = self.execution_mask else { return Vec::new() };
+        let is_scalar = |&inst: &Inst| {
+            let mut written = body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|it| it.phys());
+            body.is_debug(inst)
+                || !self.works_on_lanes(body, inst, mask)
+                    && !written.any(|reg| self.tables.overlaps(reg, mask.exec))
+        };
+        let leads_on =
+            |&block: &Block| body.successors(block).len() == 1 && body.insts(block).iter().all(is_scalar);
+        let restoring = body
+            .layout()
+            .iter()
+            .filter(|&&block| self.after_mask_restore(body, block) > body.after_labels(block));
+        let mut found: Vec<_> =
+            restoring.flat_map(|&block| body.predecessors(block)).copied().filter(leads_on).collect();
+        let mut visited = 0;
+        while let Some(&block) = found.get(visited) {
+            found.extend(body.predecessors(block).iter().copied().filter(leads_on));
+            visited += 1;
+        }
+        found
+    }
+
     fn works_on_lanes(&self, body: &Body, inst: Inst, mask: &ExecutionMask) -> bool {
         let opcode = body.opcode(inst);
         let is_per_lane = |reg| match reg {

@@ -3,10 +3,13 @@
 use smallvec::SmallVec;
 
 use super::template::{Fillings, Operands};
-use super::{Machine, SlotPart};
-use crate::ir::{Body, Inst, InstMarks, Operand, OperandFlags, OperandValue};
+use super::{Machine, SlotPart, SpillPlan};
+use crate::ir::{Body, Inst, InstMarks, Operand, OperandFlags, OperandValue, StackSlot};
 use crate::tables::rules::{Rewrite, RewriteKind, Template, TemplateOperand};
 use crate::tables::{ClassId, OpcodeId, OperandKind, PhysReg, SubRegId, VirtReg};
+
+/// A place in a slot, with the slot's size and alignment.
+type SizedPlace = (SlotPart, u64, u32);
 
 /// A rewrite of one instruction that has been found legal.
 pub struct RewritePlan {
@@ -55,6 +58,33 @@ impl Machine {
         rewrite: Rewrite,
         place: Option<SlotPart>,
     ) -> Option<RewritePlan> {
+        let sized = place.map(|place| (place, body.frame[place.slot].size, body.frame[place.slot].alignment));
+        self.plan_with(body, inst, rewrite, sized)
+    }
+
+    /// Checks a memory form against a slot that has not been made yet. The plan is not to be applied.
+    pub(crate) fn plan_for_slot(
+        &self,
+        body: &Body,
+        inst: Inst,
+        rewrite: Rewrite,
+        slot: &SpillPlan,
+    ) -> Option<RewritePlan> {
+        self.plan_with(
+            body,
+            inst,
+            rewrite,
+            Some((StackSlot::default().into(), slot.bytes.into(), slot.alignment)),
+        )
+    }
+
+    fn plan_with(
+        &self,
+        body: &Body,
+        inst: Inst,
+        rewrite: Rewrite,
+        place: Option<SizedPlace>,
+    ) -> Option<RewritePlan> {
         let old = body.operands(inst);
         let explicit_count = self.tables.inst(body.opcode(inst)).num_operands();
         let (explicit, implicit) = old.split_at_checked(explicit_count)?;
@@ -66,8 +96,9 @@ impl Machine {
             marks: InstMarks::empty(),
             slot_part: None,
         };
-        plan.note_access(body, rewrite, place)?;
-        let fillings = Fillings { given: explicit, slot: place.map(|place| (place.slot, place.offset)) };
+        plan.note_access(rewrite, place)?;
+        let fillings =
+            Fillings { given: explicit, slot: place.map(|(place, ..)| (place.slot, place.offset)) };
         let template = Template { opcode: rewrite.to, operands: rewrite.shape.operands };
         self.fill(template, &fillings, &mut plan.operands);
         for (index, &hole) in template.operands.iter().enumerate() {
@@ -163,7 +194,7 @@ impl Machine {
 }
 
 impl RewritePlan {
-    fn note_access(&mut self, body: &Body, rewrite: Rewrite, place: Option<SlotPart>) -> Option<()> {
+    fn note_access(&mut self, rewrite: Rewrite, place: Option<SizedPlace>) -> Option<()> {
         let (access, marks) = match rewrite.shape.kind {
             RewriteKind::FoldLoad(access) => (access, InstMarks::LOADS_SPILL),
             RewriteKind::FoldStore(access) => (access, InstMarks::STORES_SPILL),
@@ -172,14 +203,14 @@ impl RewritePlan {
             }
             _ => return Some(()),
         };
-        let SlotPart { slot, offset } = place?;
-        let (object, alignment) = (&body.frame[slot], u32::from(access.alignment));
-        let fits = u64::from(offset) + u64::from(access.bytes) <= object.size
-            && object.alignment >= alignment
+        let (SlotPart { offset, .. }, slot_size, slot_alignment) = place?;
+        let alignment = u32::from(access.alignment);
+        let fits = u64::from(offset) + u64::from(access.bytes) <= slot_size
+            && slot_alignment >= alignment
             && offset.is_multiple_of(alignment)
             && (offset == 0 || rewrite.shape.operands.contains(&TemplateOperand::Offset));
         self.marks = marks;
-        self.slot_part = (u64::from(access.bytes) != object.size).then_some((offset as u16, access.bytes));
+        self.slot_part = (u64::from(access.bytes) != slot_size).then_some((offset as u16, access.bytes));
         fits.then_some(())
     }
 

@@ -1,0 +1,96 @@
+//! What the greedy allocator hands to the rewriter.
+
+use std::ops::Range;
+
+use super::Selection;
+use super::fold::Fold;
+use super::splitting::Blocks;
+use crate::analysis::{Point, Segment};
+use crate::ir::Body;
+use crate::pipeline::{Analyses, Analysis, DependsOn, SplitReason};
+use crate::tables::{PhysReg, VirtReg};
+
+/// Lanes of a value that are in a register for some points.
+#[derive(Clone, Copy)]
+pub(super) struct Residence {
+    pub segment: Segment,
+    pub reg: PhysReg,
+}
+
+/// The places of a function's values. Live lanes that are in no register are in the value's slot.
+///
+/// A value has one place on all the edges that meet at a block's entry or exit. It enters a register
+/// only by being written, or at a gap where a move may stand, and has one wherever an instruction needs it.
+#[derive(Default)]
+pub(super) struct Allocation {
+    /// The values that have places; `None` if no allocator has run on the function as it is.
+    pub selection: Option<Selection>,
+    pub blocks: Blocks,
+    /// Those of one value are in order.
+    pub residences: Vec<Residence>,
+    /// By value: where its residences are. Those that were not selected have [`Allocation::UNSELECTED`].
+    pub ranges: Vec<Range<u32>>,
+    /// The values that are not in one register throughout, in order.
+    pub split: Vec<(VirtReg, SplitReason)>,
+    /// The accesses that need no register, by value and index.
+    pub folds: Vec<(VirtReg, u32, Fold)>,
+}
+
+impl Allocation {
+    pub const UNSELECTED: Range<u32> = u32::MAX..u32::MAX;
+
+    pub fn start(&mut self, body: &Body, selection: Selection) {
+        self.selection = Some(selection);
+        self.residences.clear();
+        self.split.clear();
+        self.ranges.clear();
+        let range = |&class| if selection.accepts(class) { 0..0 } else { Self::UNSELECTED };
+        self.ranges.extend(body.classes().iter().map(range));
+        self.folds.sort_unstable_by_key(|&(value, index, _)| (value, index));
+    }
+
+    #[inline]
+    pub fn add(&mut self, value: VirtReg, residences: impl Iterator<Item = Residence>) {
+        let start = self.residences.len() as u32;
+        self.residences.extend(residences);
+        self.ranges[value.index()] = start..self.residences.len() as u32;
+    }
+
+    pub fn add_split(
+        &mut self,
+        value: VirtReg,
+        reason: SplitReason,
+        residences: impl Iterator<Item = Residence>,
+    ) {
+        let start = self.residences.len();
+        self.add(value, residences);
+        self.residences[start..].sort_unstable_by_key(|residence| residence.segment.start);
+        self.split.push((value, reason));
+    }
+
+    #[inline]
+    pub fn is_selected(&self, value: VirtReg) -> bool {
+        self.ranges[value.index()] != Self::UNSELECTED
+    }
+
+    #[inline]
+    pub fn of(&self, value: VirtReg) -> &[Residence] {
+        let Range { start, end } = self.ranges[value.index()];
+        self.residences.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn at(&self, value: VirtReg, point: Point) -> Option<&Residence> {
+        let all = self.of(value);
+        all.get(all.partition_point(|it| it.segment.end <= point)).filter(|it| it.segment.start <= point)
+    }
+}
+
+/// It is kept among the analyses so that any change to the function discards it.
+impl Analysis for Allocation {
+    const DEPENDS_ON: DependsOn = DependsOn::Code;
+
+    fn compute(&mut self, _: &Body, _: &mut Analyses) {
+        self.selection = None;
+    }
+}

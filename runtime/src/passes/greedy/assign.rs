@@ -1,0 +1,77 @@
+//! Giving a piece a free register.
+
+use super::Run;
+use super::pieces::PieceId;
+use crate::tables::PhysReg;
+
+impl Run<'_> {
+    /// Makes a piece's footprint the current one.
+    #[inline]
+    pub(super) fn measure(&mut self, id: PieceId) {
+        self.footprint.set(self.pieces.segments(id));
+        self.footprint.calls = self.matrix.calls(self.footprint.patches());
+    }
+
+    #[inline]
+    pub(super) fn is_free(&self, reg: PhysReg) -> bool {
+        self.matrix.is_free(self.tables, reg, &self.footprint)
+    }
+
+    /// Whether the function would have to save a register that it does not have to so far.
+    #[inline]
+    pub(super) fn needs_saving(&self, reg: PhysReg) -> bool {
+        self.matrix.is_untouched(self.tables, reg) && self.machine.is_callee_saved(reg)
+    }
+
+    /// The best register that is free for the piece, which has been measured.
+    #[inline]
+    pub(super) fn free_reg(&self, id: PieceId) -> Option<PhysReg> {
+        if let Some(&(reg, _)) = self.hints(id).iter().find(|hint| self.is_free(hint.0)) {
+            return Some(reg);
+        }
+        let mut order = self.machine.class(self.pieces[id].class).order.iter().copied();
+        let first = order.find(|&reg| self.is_free(reg))?;
+        let cost = self.machine.cost_per_use(first);
+        if cost == 0 {
+            return Some(first);
+        }
+        let is_better = |&reg: &PhysReg| {
+            self.machine.cost_per_use(reg) < cost && self.is_free(reg) && !self.needs_saving(reg)
+        };
+        Some(order.find(is_better).unwrap_or(first))
+    }
+
+    /// Gives a register to the piece, which has been measured.
+    #[inline]
+    pub(super) fn assign(&mut self, id: PieceId, reg: PhysReg) {
+        self.matrix.take(self.tables, reg, &self.footprint, id);
+        self.pieces[id].reg = Some(reg);
+        self.announce(id, Some(reg));
+    }
+
+    pub(super) fn unassign(&mut self, id: PieceId) {
+        if let Some(reg) = self.pieces[id].reg.take() {
+            self.other_footprint.set(self.pieces.segments(id));
+            self.matrix.release(self.tables, reg, &self.other_footprint, id);
+            self.announce(id, None);
+        }
+    }
+
+    /// Moves pieces to the registers of their copies' other sides, where those came later and there is room.
+    pub(super) fn mend_hints(&mut self) {
+        for id in 0..self.pieces.all.len() as PieceId {
+            let Some(reg) = self.pieces[id].reg else { continue };
+            let hints = self.hints(id);
+            let gain = hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
+            if hints.first().is_none_or(|best| best.1 <= gain) {
+                continue;
+            }
+            self.measure(id);
+            let is_usable = |reg| self.is_free(reg) && !self.needs_saving(reg);
+            if let Some(&(better, _)) = hints.iter().find(|hint| hint.1 > gain && is_usable(hint.0)) {
+                self.unassign(id);
+                self.assign(id, better);
+            }
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Which register units are taken at which points: a row of bits for each unit.
+
+use super::pieces::PieceId;
+use crate::analysis::fixed::is_redundant;
+use crate::analysis::numbering::words;
+use crate::analysis::{LiveIntervals, Point, Segment};
+use crate::tables::{LaneMask, PhysReg, RegMaskId, Tables, UnitId};
+
+/// The row of zeros that stands for every unit that nothing has taken yet.
+const UNTOUCHED: u32 = 0;
+const NO_OWNER: u32 = u32::MAX;
+
+/// The masks of the calls that something lives across: a bit for each of the function's masks. The last
+/// bit stands for all further ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Calls(u32);
+
+impl Calls {
+    #[inline]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+}
+
+/// Some points in one word of a row, and the lanes that are live at them.
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    word: u32,
+    bits: u64,
+    lanes: LaneMask,
+}
+
+/// The points that a range covers.
+#[derive(Default)]
+pub(super) struct Footprint {
+    patches: Vec<Patch>,
+    pub calls: Calls,
+}
+
+impl Footprint {
+    #[inline]
+    pub fn set(&mut self, segments: &[Segment]) {
+        self.patches.clear();
+        for &Segment { start, end, lanes } in segments {
+            for (word, bits) in words(start, end) {
+                match self.patches.last_mut() {
+                    Some(last) if last.word as usize == word && last.lanes == lanes => last.bits |= bits,
+                    _ => self.patches.push(Patch { word: word as u32, bits, lanes }),
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn patches(&self) -> impl Iterator<Item = Patch> + Clone {
+        self.patches.iter().copied()
+    }
+}
+
+/// The patches of one interval.
+#[inline]
+pub(super) fn patches((start, end): (Point, Point), lanes: LaneMask) -> impl Iterator<Item = Patch> + Clone {
+    words(start, end).map(move |(word, bits)| Patch { word: word as u32, bits, lanes })
+}
+
+/// The bits that one piece has in one word of a row.
+#[derive(Clone, Copy)]
+struct Owner {
+    piece: PieceId,
+    next: u32,
+    bits: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Matrix {
+    word_count: usize,
+    /// By unit: where its row starts.
+    rows: Vec<u32>,
+    touched: Vec<UnitId>,
+    bits: Vec<u64>,
+    masks: Vec<(RegMaskId, u32)>,
+    /// A list of owners for each word of `bits`. Empty until the first question about one, which most
+    /// functions never ask.
+    first_owners: Vec<u32>,
+    owners: Vec<Owner>,
+}
+
+impl Matrix {
+    pub fn reset(&mut self, tables: &Tables, live: &LiveIntervals) {
+        for unit in self.touched.drain(..) {
+            self.rows[unit.index()] = UNTOUCHED;
+        }
+        self.rows.resize(tables.unit_count(), UNTOUCHED);
+        self.word_count = live.fixed.word_count();
+        self.bits.clear();
+        // The second row of zeros is that of the units which never decide a conflict.
+        self.bits.resize(2 * self.word_count, 0);
+        for unit in live.fixed.units() {
+            self.rows[unit.index()] = self.bits.len() as u32;
+            self.bits.extend_from_slice(live.fixed.row(unit));
+            self.touched.push(unit);
+        }
+        self.masks.clear();
+        for (mask, row) in live.fixed.masks() {
+            self.masks.push((mask, self.bits.len() as u32));
+            self.bits.extend_from_slice(row);
+        }
+        self.first_owners.clear();
+        self.owners.clear();
+    }
+
+    #[inline]
+    pub fn calls(&self, patches: impl Iterator<Item = Patch> + Clone) -> Calls {
+        let mut calls = 0;
+        for (number, &(_, row)) in self.masks.iter().enumerate() {
+            if patches.clone().any(|patch| self.bits[(row + patch.word) as usize] & patch.bits != 0) {
+                calls |= 1 << number.min(31);
+            }
+        }
+        Calls(calls)
+    }
+
+    #[inline]
+    pub fn survives(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> bool {
+        let is_crossed = |number: usize| calls.0 >> number.min(31) & 1 != 0;
+        !calls.any()
+            || self
+                .masks
+                .iter()
+                .enumerate()
+                .all(|(number, mask)| !is_crossed(number) || tables.mask_preserves(mask.0, reg))
+    }
+
+    /// Whether no value has any of the register at these points. Calls are not looked at.
+    #[inline]
+    pub fn is_vacant(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        patches: impl Iterator<Item = Patch> + Clone,
+    ) -> bool {
+        tables.units(reg).iter().enumerate().all(|(place, unit)| {
+            let row = self.rows[unit.index()];
+            patches.clone().all(|patch| {
+                self.bits[(row + patch.word) as usize] & patch.bits == 0
+                    || patch.lanes != LaneMask::ALL && !tables.unit_lanes(reg)[place].overlaps(patch.lanes)
+            })
+        })
+    }
+
+    #[inline]
+    pub fn is_free(&self, tables: &Tables, reg: PhysReg, footprint: &Footprint) -> bool {
+        self.survives(tables, reg, footprint.calls) && self.is_vacant(tables, reg, footprint.patches())
+    }
+
+    /// Whether some unit of the register has not held anything so far.
+    #[inline]
+    pub fn is_untouched(&self, tables: &Tables, reg: PhysReg) -> bool {
+        tables
+            .units(reg)
+            .iter()
+            .any(|&unit| self.rows[unit.index()] == UNTOUCHED && !is_redundant(tables, unit))
+    }
+
+    #[inline]
+    pub fn take(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
+        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+            if self.rows[unit.index()] == UNTOUCHED {
+                self.add_row(tables, unit);
+            }
+            let row = self.rows[unit.index()];
+            if row as usize == self.word_count {
+                continue;
+            }
+            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+                let place = (row + patch.word) as usize;
+                self.bits[place] |= patch.bits;
+                if let Some(first) = self.first_owners.get_mut(place) {
+                    let next = std::mem::replace(first, self.owners.len() as u32);
+                    self.owners.push(Owner { piece, next, bits: patch.bits });
+                }
+            }
+        }
+    }
+
+    fn add_row(&mut self, tables: &Tables, unit: UnitId) {
+        self.touched.push(unit);
+        if is_redundant(tables, unit) {
+            self.rows[unit.index()] = self.word_count as u32;
+            return;
+        }
+        self.rows[unit.index()] = self.bits.len() as u32;
+        self.bits.resize(self.bits.len() + self.word_count, 0);
+        if self.knows_owners() {
+            self.first_owners.resize(self.bits.len(), NO_OWNER);
+        }
+    }
+
+    pub fn release(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
+        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+            let row = self.rows[unit.index()];
+            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+                let place = (row + patch.word) as usize;
+                self.bits[place] &= !patch.bits;
+                let (mut previous, mut next) =
+                    (None, self.first_owners.get(place).copied().unwrap_or(NO_OWNER));
+                while let Some(&owner) = self.owners.get(next as usize) {
+                    if owner.piece == piece {
+                        *previous.map_or(&mut self.first_owners[place], |it: u32| {
+                            &mut self.owners[it as usize].next
+                        }) = owner.next;
+                        break;
+                    }
+                    (previous, next) = (Some(next), owner.next);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn knows_owners(&self) -> bool {
+        !self.first_owners.is_empty()
+    }
+
+    /// Starts to keep owners. Every piece that has a register then has to take it again.
+    pub fn start_keeping_owners(&mut self) {
+        self.first_owners.resize(self.bits.len(), NO_OWNER);
+    }
+
+    /// The pieces that have any register at some of these points, in order.
+    #[cold]
+    pub fn all_owners(&self, footprint: &Footprint) -> Vec<PieceId> {
+        let mut pieces = Vec::new();
+        for (unit, patch) in
+            self.touched.iter().flat_map(|unit| footprint.patches().map(move |it| (unit, it)))
+        {
+            let first = self.first_owners[(self.rows[unit.index()] + patch.word) as usize];
+            let owners = std::iter::successors(self.owners.get(first as usize), |it| {
+                self.owners.get(it.next as usize)
+            });
+            pieces.extend(owners.filter(|owner| owner.bits & patch.bits != 0).map(|owner| owner.piece));
+        }
+        pieces.sort_unstable();
+        pieces.dedup();
+        pieces
+    }
+
+    /// Shows `accept` the pieces in the way, some more than once. Says whether it accepted all of them, and
+    /// the code itself is not in the way.
+    #[inline]
+    pub fn all_rivals(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+        mut accept: impl FnMut(PieceId) -> bool,
+    ) -> bool {
+        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+            let row = self.rows[unit.index()];
+            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+                let place = (row + patch.word) as usize;
+                let (mut shared, mut next) = (self.bits[place] & patch.bits, self.first_owners[place]);
+                while shared != 0 {
+                    let Some(owner) = self.owners.get(next as usize) else { return false };
+                    if owner.bits & shared != 0 && !accept(owner.piece) {
+                        return false;
+                    }
+                    (shared, next) = (shared & !owner.bits, owner.next);
+                }
+            }
+        }
+        true
+    }
+}

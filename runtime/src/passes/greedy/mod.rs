@@ -1,0 +1,214 @@
+//! The greedy register allocator.
+//!
+//! Values wait in a queue, the long ones first. Each takes a free register if there is one, or else evicts
+//! lighter ones, which go back to the queue. One that can do neither waits until all the others have had
+//! their turn, and is then split into smaller *pieces*, which join the queue. Between its pieces a value
+//! is in its slot.
+//!
+//! The function is not changed: the result is an [`Allocation`], from which the rewriter makes all the code.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `pieces` | The ranges and their weights |
+//! | `queue` | Their order |
+//! | `matrix` | Who has which unit when |
+//! | `hints` | The registers that save copies |
+//! | `assign`, `evict` | Getting a register |
+//! | `split` | Choosing regions, by minimum cuts |
+//! | `carve` | Making pieces of them |
+//! | `rescue` | Solving one instruction's operands together |
+
+mod assign;
+mod carve;
+mod evict;
+mod hints;
+mod matrix;
+mod pieces;
+mod queue;
+mod rescue;
+mod split;
+
+use self::carve::Carver;
+use self::matrix::{Footprint, Matrix};
+use self::pieces::{PieceId, Pieces, Value};
+use self::queue::Queue;
+use self::split::Splitter;
+use super::Selection;
+use super::allocation::{Allocation, Residence};
+use super::fold::Fold;
+use super::splitting::{Blocks, Cut};
+use crate::analysis::{BlockFrequencies, LiveIntervals};
+use crate::ir::{Body, Properties};
+use crate::pipeline::{Context, Contract, Pass};
+use crate::tables::rules::Filter;
+use crate::tables::{PhysReg, Tables, VirtReg};
+use crate::{Error, Machine};
+
+/// The pass `greedy`. [`VirtRegRewriter`](super::VirtRegRewriter) has to follow it.
+#[derive(Default)]
+pub struct GreedyAllocator {
+    selection: Selection,
+    state: State,
+}
+
+/// What keeps its memory from one function to the next.
+#[derive(Default)]
+struct State {
+    pieces: Pieces,
+    values: Vec<Value>,
+    queue: Queue,
+    matrix: Matrix,
+    footprints: [Footprint; 2],
+    splitter: Splitter,
+    cut: Cut,
+    carver: Carver,
+    copy_regs: Vec<[Option<PhysReg>; 2]>,
+    is_folded: Vec<bool>,
+}
+
+/// The allocation of one function.
+struct Run<'a> {
+    body: &'a Body,
+    tables: &'static Tables,
+    machine: &'a Machine,
+    live: &'a LiveIntervals,
+    selection: Selection,
+    blocks: &'a mut Blocks,
+    pieces: &'a mut Pieces,
+    values: &'a mut [Value],
+    queue: &'a mut Queue,
+    matrix: &'a mut Matrix,
+    /// That of the piece at hand.
+    footprint: &'a mut Footprint,
+    other_footprint: &'a mut Footprint,
+    splitter: &'a mut Splitter,
+    cut: &'a mut Cut,
+    carver: &'a mut Carver,
+    /// By index: the registers of a copy's two sides, where those are of split values.
+    copy_regs: &'a mut Vec<[Option<PhysReg>; 2]>,
+    /// By index: whether the instruction already does without the register of one operand.
+    is_folded: &'a mut Vec<bool>,
+    folds: &'a mut Vec<(VirtReg, u32, Fold)>,
+    cascade_count: u32,
+    eviction_count: u64,
+    split_count: u64,
+}
+
+impl GreedyAllocator {
+    /// The allocator for the classes of a filter. The default one takes all.
+    pub fn new(filter: Option<&'static Filter>) -> Self {
+        Self { selection: Selection { filter, keeps_virt_regs: true }, ..Self::default() }
+    }
+}
+
+impl Pass for GreedyAllocator {
+    fn name(&self) -> &'static str {
+        "greedy"
+    }
+
+    fn contract(&self) -> Contract {
+        Contract { requires: Properties::NO_PHIS, ..Contract::default() }
+    }
+
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
+    fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
+        self.selection.check(body)?;
+        let (state, live) = (&mut self.state, context.analyses.get::<LiveIntervals>(body));
+        let mut allocation = context.analyses.take::<Allocation>(body);
+        allocation.blocks.reset(body, &context.analyses.get::<BlockFrequencies>(body));
+        allocation.folds.clear();
+        state.values.clear();
+        state.values.resize(body.virt_reg_count(), Value::default());
+        state.queue.clear();
+        state.matrix.reset(body.tables(), &live);
+        state.copy_regs.clear();
+        state.is_folded.clear();
+        let [footprint, other_footprint] = &mut state.footprints;
+        let mut run = Run {
+            body,
+            tables: body.tables(),
+            machine: live.machine(),
+            live: &live,
+            selection: self.selection,
+            blocks: &mut allocation.blocks,
+            pieces: &mut state.pieces,
+            values: &mut state.values,
+            queue: &mut state.queue,
+            matrix: &mut state.matrix,
+            footprint,
+            other_footprint,
+            splitter: &mut state.splitter,
+            cut: &mut state.cut,
+            carver: &mut state.carver,
+            copy_regs: &mut state.copy_regs,
+            is_folded: &mut state.is_folded,
+            folds: &mut allocation.folds,
+            cascade_count: 0,
+            eviction_count: 0,
+            split_count: 0,
+        };
+        run.allocate()?;
+        context.count("greedy.evictions", run.eviction_count);
+        context.count("greedy.splits", run.split_count);
+        state.publish(body, self.selection, &mut allocation);
+        context.analyses.put(body, allocation);
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    fn allocate(&mut self) -> Result<(), Error> {
+        self.pieces.reset(self.body, self.live, self.selection);
+        self.enqueue_all();
+        while let Some(id) = self.queue.pop() {
+            // A rescue may have served it while it waited.
+            if self.pieces[id].reg.is_some() {
+                continue;
+            }
+            self.measure(id);
+            let has_failed = self.pieces[id].has_failed;
+            if let Some(reg) =
+                self.free_reg(id).or_else(|| if has_failed { None } else { self.evict_for(id) })
+            {
+                self.assign(id, reg);
+            } else if self.pieces[id].is_minimal() {
+                self.rescue(id)?;
+            } else if has_failed {
+                self.split(id);
+            } else {
+                self.pieces[id].has_failed = true;
+                self.enqueue(id);
+            }
+        }
+        self.mend_hints();
+        Ok(())
+    }
+}
+
+impl State {
+    fn publish(&mut self, body: &Body, selection: Selection, allocation: &mut Allocation) {
+        allocation.start(body, selection);
+        let pieces = &self.pieces;
+        let mut assigned =
+            (0..pieces.all.len() as PieceId).filter_map(|id| Some((id, pieces[id].reg?))).peekable();
+        let residences = |id, reg| pieces.segments(id).iter().map(move |&segment| Residence { segment, reg });
+        while let Some((id, reg)) = assigned.next_if(|&(id, _)| pieces[id].depth == 0) {
+            allocation.add(pieces[id].value, residences(id, reg));
+        }
+        let mut rest: Vec<_> = assigned.map(|(id, reg)| (pieces[id].value, id, reg)).collect();
+        rest.sort_unstable();
+        let mut groups = rest.chunk_by(|a, b| a.0 == b.0).peekable();
+        for (index, value) in self.values.iter().enumerate().filter(|(_, value)| value.is_split) {
+            let reg = VirtReg::new(index);
+            let own = groups.next_if(|group| group[0].0 == reg).unwrap_or_default();
+            allocation.add_split(
+                reg,
+                value.reason.unwrap_or_default(),
+                own.iter().flat_map(|it| residences(it.1, it.2)),
+            );
+        }
+    }
+}

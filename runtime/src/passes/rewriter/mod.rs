@@ -1,0 +1,188 @@
+//! The rewriter: makes the code for what the greedy allocator has decided.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `plan` | The moves of each value that was split |
+//! | `recompute` | Rematerialisation in place of a reload |
+//! | `stores` | Where a value is stored |
+//! | `moves` | The order of the moves at one gap |
+//! | `operands` | Physical registers and their flags |
+//! | `live_ins` | The blocks' live-ins |
+//! | `debug` | Debug values |
+
+mod debug;
+mod live_ins;
+mod moves;
+mod operands;
+mod plan;
+mod recompute;
+mod stores;
+
+use std::sync::Arc;
+
+use self::debug::Bindings;
+use self::live_ins::LiveIns;
+use self::moves::Move;
+use self::stores::StorePlacer;
+use super::Selection;
+use super::allocation::Allocation;
+use crate::analysis::{LiveIntervals, Point};
+use crate::ir::{Block, Body, Inst, StackSlot};
+use crate::pipeline::{Addition, AdditionKind, Context, Contract, Decisions, Pass, Stay};
+use crate::tables::{Tables, VirtReg};
+use crate::{Error, Machine, Place};
+
+/// The pass `virt-reg-rewriter`. It has to follow [`GreedyAllocator`](super::GreedyAllocator).
+#[derive(Default)]
+pub struct VirtRegRewriter {
+    keeps_virt_regs: bool,
+    state: State,
+}
+
+/// What keeps its memory from one function to the next.
+#[derive(Default)]
+struct State {
+    /// Sorted, once all are planned.
+    moves: Vec<Move>,
+    /// The slots that hold all of a value, in the order of the values.
+    whole_slots: Vec<(VirtReg, StackSlot)>,
+    additions: Vec<Addition>,
+    stores: StorePlacer,
+    live_ins: LiveIns,
+    bindings: Bindings,
+    /// The block's new code so far.
+    code: Vec<Inst>,
+    removed_copies: u64,
+}
+
+/// The rewriting of one function.
+struct Run<'a> {
+    tables: &'static Tables,
+    machine: &'a Machine,
+    live: &'a LiveIntervals,
+    allocation: &'a mut Allocation,
+    state: &'a mut State,
+}
+
+impl VirtRegRewriter {
+    /// With `keeps_virt_regs`, which is `no-clear-vregs`, another allocator may follow.
+    pub fn new(keeps_virt_regs: bool) -> Self {
+        Self { keeps_virt_regs, ..Self::default() }
+    }
+}
+
+impl Pass for VirtRegRewriter {
+    fn name(&self) -> &'static str {
+        "virt-reg-rewriter"
+    }
+
+    fn contract(&self) -> Contract {
+        Selection { filter: None, keeps_virt_regs: self.keeps_virt_regs }.contract()
+    }
+
+    fn keeps_values(&self) -> bool {
+        true
+    }
+
+    fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
+        let mut allocation = context.analyses.take::<Allocation>(body);
+        let Some(selection) = allocation.selection else {
+            return Err(Error::invalid(
+                body,
+                Place::Function,
+                "virt-reg-rewriter has to come right after greedy",
+            ));
+        };
+        let (state, live) = (&mut self.state, context.analyses.get::<LiveIntervals>(body));
+        state.moves.clear();
+        state.whole_slots.clear();
+        state.additions.clear();
+        state.removed_copies = 0;
+        let mut run = Run {
+            tables: body.tables(),
+            machine: live.machine(),
+            live: &live,
+            allocation: &mut allocation,
+            state,
+        };
+        run.plan_moves(body);
+        let stays = context.decisions.is_some().then(|| run.stays());
+        run.state.live_ins.write(body, live.numbering(), &run.allocation.residences);
+        let mut next_move = 0;
+        for position in 0..body.layout().len() {
+            run.rewrite_block(body, body.layout()[position], &mut next_move);
+        }
+        state.report(context);
+        if let Some((all, stays)) = context.decisions.as_mut().zip(stays) {
+            state.additions.sort_by_key(|addition| addition.index);
+            all.push(Decisions { live: Arc::clone(&live), stays, additions: state.additions.clone() });
+        }
+        context.analyses.recycle(allocation);
+        Selection { keeps_virt_regs: self.keeps_virt_regs, ..selection }.finish(body)
+    }
+}
+
+impl Run<'_> {
+    fn rewrite_block(&mut self, body: &mut Body, block: Block, next_move: &mut usize) {
+        let numbering = self.live.numbering();
+        let indices = numbering.indices(numbering.position(block));
+        let gap_of = |moves: &[Move], place: usize| moves.get(place).map_or(u32::MAX, |it| it.gap);
+        let (mut index, mut next_gap) = (indices.start, gap_of(&self.state.moves, *next_move));
+        self.state.code.clear();
+        self.state.bindings.clear();
+        for offset in 0..body.insts(block).len() {
+            let inst = body.insts(block)[offset];
+            if body.is_debug(inst) {
+                self.locate_debug_values(body, inst, Point::before(index).previous());
+                self.state.code.push(inst);
+                continue;
+            }
+            let mut is_removed = false;
+            while next_gap <= index {
+                is_removed = self.make_moves(body, next_move);
+                next_gap = gap_of(&self.state.moves, *next_move);
+            }
+            self.follow_debug_values(body, Point::before(index));
+            if !is_removed && self.rewrite_operands(body, inst, index) {
+                self.state.code.push(inst);
+            }
+            index += 1;
+        }
+        if next_gap == indices.end {
+            self.make_moves(body, next_move);
+            self.follow_debug_values(body, Point::before(indices.end));
+        }
+        body.set_insts(block, &self.state.code);
+    }
+
+    #[cold]
+    fn stays(&self) -> Vec<Stay> {
+        let mut stays: Vec<Stay> = Vec::new();
+        for value in (0..self.allocation.ranges.len()).map(VirtReg::new) {
+            for residence in self.allocation.of(value).iter().filter(|it| it.segment.start < it.segment.end) {
+                let (start, end, reg) = (residence.segment.start, residence.segment.end, residence.reg);
+                match stays.last_mut() {
+                    Some(last) if (last.value, last.end, last.reg) == (value, start, reg) => last.end = end,
+                    _ => stays.push(Stay { value, start, end, reg }),
+                }
+            }
+        }
+        stays
+    }
+}
+
+impl State {
+    fn report(&self, context: &mut Context) {
+        context.count("virt-reg-rewriter.removed-copies", self.removed_copies);
+        for (kind, name) in [
+            (AdditionKind::Spill, "greedy.spills"),
+            (AdditionKind::Reload, "greedy.reloads"),
+            (AdditionKind::FoldedSpill, "greedy.folded-spills"),
+            (AdditionKind::FoldedReload, "greedy.folded-reloads"),
+            (AdditionKind::Rematerialization, "greedy.rematerializations"),
+            (AdditionKind::Copy, "greedy.split-copies"),
+        ] {
+            context.count(name, self.additions.iter().filter(|it| it.kind == kind).count() as u64);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The moves of the values that were split.
+//!
+//! A tuple is cut into *cells*: parts that every access takes whole or not at all. Each has its own slot
+//! and its own stores and reloads, so that none ever moves a dead lane or overwrites a live one.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Run;
+use super::moves::{Copying, Move, Step, renamable};
+use super::recompute::Recipe;
+use crate::analysis::{Point, Segment};
+use crate::ir::{Body, Inst, Operand, OperandFlags, StackSlot};
+use crate::passes::allocation::Residence;
+use crate::passes::fold::Fold;
+use crate::passes::remat::is_always_repeatable;
+use crate::pipeline::{Addition, AdditionKind, SplitReason};
+use crate::subtarget::{Part, SpillPlan};
+use crate::tables::rules::RewriteKind;
+use crate::tables::{LaneMask, PhysReg, VirtReg};
+
+/// A part of a value that moves as one.
+pub(super) struct Cell<'a> {
+    pub value: VirtReg,
+    pub part: Part,
+    reason: SplitReason,
+    plan: Option<&'a SpillPlan>,
+    slot: Option<StackSlot>,
+    recipe: Option<Recipe>,
+}
+
+impl<'a> Cell<'a> {
+    fn slot(&mut self, body: &mut Body) -> (&'a SpillPlan, StackSlot) {
+        let plan = self.plan.expect("a value is split only if it can be spilled or computed anywhere");
+        (plan, *self.slot.get_or_insert_with(|| plan.new_slot(body)))
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn plan_moves(&mut self, body: &mut Body) {
+        let all_folds = std::mem::take(&mut self.allocation.folds);
+        let mut folds = &all_folds[..];
+        for place in 0..self.allocation.split.len() {
+            let (value, reason) = self.allocation.split[place];
+            let own = folds.split_off(..folds.partition_point(|fold| fold.0 == value)).unwrap_or_default();
+            self.plan_value(body, value, reason, own);
+        }
+        // Until now the instructions had to stay as they were, to be computed again.
+        for &(value, index, fold) in &all_folds {
+            self.apply_fold(body, value, index, fold);
+        }
+        self.allocation.folds = all_folds;
+        self.state.moves.sort_unstable_by_key(|it| (it.gap, it.step));
+    }
+
+    fn plan_value(
+        &mut self,
+        body: &mut Body,
+        value: VirtReg,
+        reason: SplitReason,
+        folds: &[(VirtReg, u32, Fold)],
+    ) {
+        let first_move = self.state.moves.len();
+        let is_rematerialized = is_always_repeatable(body, self.machine, self.live, value);
+        for part in self.cells(body, value, is_rematerialized) {
+            let plan = self.machine.class(part.class).spill.as_ref();
+            let recipe = self.recipe(body, value, part.lanes);
+            let mut cell = Cell { value, part, reason, plan, slot: None, recipe };
+            self.plan_arrivals(body, &mut cell);
+            for &(_, index, fold) in folds {
+                self.plan_fold(body, &mut cell, index, fold);
+            }
+            if cell.slot.is_some() || cell.recipe.is_none() {
+                self.plan_stores(body, &mut cell);
+            } else if let Some(recipe) = cell.recipe {
+                self.remove_if_unused(body, value, recipe);
+            }
+            if let Some(slot) = cell.slot.filter(|_| part.index.is_none()) {
+                self.state.whole_slots.push((value, slot));
+            }
+        }
+        self.trim_unused_entries(value, first_move);
+    }
+
+    fn cells(&self, body: &Body, value: VirtReg, is_indivisible: bool) -> SmallVec<[Part; 4]> {
+        let parts = self.machine.parts(body.class(value));
+        let mut cells: SmallVec<[LaneMask; 8]> = smallvec![parts.whole];
+        if parts.is_tuple() && !is_indivisible {
+            for lanes in self.live.accesses(value).iter().flat_map(|access| [access.reads, access.writes]) {
+                for place in 0..cells.len() {
+                    let (inside, outside) = (cells[place] & lanes, cells[place] & !lanes);
+                    if inside.any() && outside.any() {
+                        cells[place] = inside;
+                        cells.push(outside);
+                    }
+                }
+            }
+        }
+        cells.into_iter().flat_map(|lanes| parts.covering(lanes)).collect()
+    }
+
+    fn part_of(&self, reg: PhysReg, part: Part) -> PhysReg {
+        self.tables.sub_reg(reg, part.index).expect("every member of a class has its parts")
+    }
+
+    fn note(&mut self, cell: &Cell<'_>, index: u32, kind: AdditionKind) {
+        self.state.additions.push(Addition { value: cell.value, index, kind, reason: cell.reason });
+    }
+
+    /// Copies or loads the cell wherever it comes into a register at a gap.
+    fn plan_arrivals(&mut self, body: &mut Body, cell: &mut Cell<'_>) {
+        let mut previous: Option<Residence> = None;
+        for place in self.allocation.ranges[cell.value.index()].clone() {
+            let residence @ Residence { segment: Segment { start, lanes, .. }, reg } =
+                self.allocation.residences[place as usize];
+            if !lanes.overlaps(cell.part.lanes) {
+                continue;
+            }
+            let gap = start.index();
+            match previous.replace(residence).filter(|it| it.segment.end == start) {
+                _ if start != Point::before(gap) => {}
+                Some(before) if before.reg == reg => {}
+                Some(before) if cell.plan.is_some() => {
+                    let (to, from) = (self.part_of(reg, cell.part), self.part_of(before.reg, cell.part));
+                    self.state
+                        .moves
+                        .push(Move { gap, step: Step::Copy(Copying { to, from, class: cell.part.class }) });
+                    self.note(cell, gap, AdditionKind::Copy);
+                }
+                _ => self.load(body, cell, reg, gap, Step::Load),
+            }
+        }
+    }
+
+    fn load(
+        &mut self,
+        body: &mut Body,
+        cell: &mut Cell<'_>,
+        whole: PhysReg,
+        gap: u32,
+        step: fn(Inst) -> Step,
+    ) {
+        if let Some(inst) = cell.recipe.as_mut().and_then(|recipe| self.recompute(body, recipe, whole, gap)) {
+            self.state.moves.push(Move { gap, step: step(inst) });
+            return self.note(cell, gap, AdditionKind::Rematerialization);
+        }
+        let ((plan, slot), reg) = (cell.slot(body), self.part_of(whole, cell.part));
+        self.state.code.clear();
+        self.machine.reload(body, plan, renamable(reg), slot.into(), &mut self.state.code);
+        self.state.moves.extend(self.state.code.iter().map(|&inst| Move { gap, step: step(inst) }));
+        self.note(cell, gap, AdditionKind::Reload);
+    }
+
+    fn store(
+        &mut self,
+        body: &mut Body,
+        cell: &mut Cell<'_>,
+        source: Operand,
+        gap: u32,
+        step: fn(Inst) -> Step,
+    ) {
+        let (plan, slot) = cell.slot(body);
+        self.state.code.clear();
+        self.machine.spill(body, plan, source, slot.into(), &mut self.state.code);
+        self.state.moves.extend(self.state.code.iter().map(|&inst| Move { gap, step: step(inst) }));
+        self.note(cell, gap, AdditionKind::Spill);
+    }
+
+    fn plan_stores(&mut self, body: &mut Body, cell: &mut Cell<'_>) {
+        let is_per_lane = self.machine.class(body.class(cell.value)).is_per_lane;
+        self.allocation.blocks.survey(body, self.machine, self.live.numbering(), is_per_lane);
+        self.state.stores.place(body, self.live, self.allocation, cell, is_per_lane);
+        for place in 0..self.state.stores.gaps.len() {
+            let gap = self.state.stores.gaps[place];
+            let holder = |point| {
+                self.allocation.at(cell.value, point).filter(|it| it.segment.lanes.overlaps(cell.part.lanes))
+            };
+            let whole = holder(Point::before(gap).previous()).expect("a value is stored from a register").reg;
+            let mut source = renamable(self.part_of(whole, cell.part));
+            source.set(OperandFlags::LAST, holder(Point::before(gap)).is_none());
+            self.store(body, cell, source, gap, Step::Store);
+        }
+    }
+
+    /// The register on the other side of a folded copy, and whether that side is the source.
+    fn other_side(&self, body: &Body, value: VirtReg, index: u32) -> (PhysReg, bool) {
+        let operands = body.operands(self.live.numbering().inst(index));
+        let is_source = operands[0].virt() == Some(value);
+        let (other, point) =
+            if is_source { (operands[1], Point::early(index)) } else { (operands[0], Point::result(index)) };
+        let whole = other.phys().or_else(|| Some(self.allocation.at(other.virt()?, point)?.reg));
+        let reg = whole.and_then(|whole| self.tables.sub_reg(whole, other.sub_reg()));
+        (reg.expect("only one side of a copy is folded"), is_source)
+    }
+
+    fn plan_fold(&mut self, body: &mut Body, cell: &mut Cell<'_>, index: u32, fold: Fold) {
+        match fold {
+            Fold::Removal => self.state.moves.push(Move { gap: index, step: Step::Removal }),
+            Fold::Omission => {}
+            Fold::Copy => match self.other_side(body, cell.value, index) {
+                (reg, false) => self.load(body, cell, reg, index, Step::StandIn),
+                (reg, true)
+                    if self.live.lanes_at(cell.value, Point::after(index)).overlaps(cell.part.lanes) =>
+                {
+                    self.store(body, cell, Operand::read(self.part_of(reg, cell.part)), index, Step::StandIn);
+                }
+                _ => {}
+            },
+            Fold::Memory(form) => {
+                cell.slot(body);
+                let is_load = matches!(form.shape.kind, RewriteKind::FoldLoad(_));
+                self.note(
+                    cell,
+                    index,
+                    if is_load { AdditionKind::FoldedReload } else { AdditionKind::FoldedSpill },
+                );
+            }
+        }
+    }
+
+    fn apply_fold(&mut self, body: &mut Body, value: VirtReg, index: u32, fold: Fold) {
+        let inst = self.live.numbering().inst(index);
+        match fold {
+            Fold::Removal | Fold::Omission => {}
+            // What is left copies a register to itself.
+            Fold::Copy => {
+                let (reg, is_source) = self.other_side(body, value, index);
+                body.operands_mut(inst)[usize::from(!is_source)] =
+                    if is_source { Operand::def(reg) } else { Operand::read(reg) };
+            }
+            Fold::Memory(form) => {
+                let slot = self.whole_slot(value).map(Into::into);
+                let plan = self
+                    .machine
+                    .plan_rewrite(body, inst, form, slot)
+                    .expect("the allocator has tried the form");
+                plan.apply(body, inst, &mut Vec::new());
+            }
+        }
+    }
+
+    pub(super) fn whole_slot(&self, value: VirtReg) -> Option<StackSlot> {
+        let slots = &self.state.whole_slots;
+        slots.binary_search_by_key(&value, |it| it.0).ok().map(|place| slots[place].1)
+    }
+
+    /// A value that enters a block in a register only to give it up is no live-in.
+    fn trim_unused_entries(&mut self, value: VirtReg, first_move: usize) {
+        let (numbering, moves) = (self.live.numbering(), &mut self.state.moves[first_move..]);
+        moves.sort_unstable_by_key(|it| it.gap);
+        let range = self.allocation.ranges[value.index()].clone();
+        let residences = &mut self.allocation.residences[range.start as usize..range.end as usize];
+        for place in 0..residences.len() {
+            let end = residences[place].segment.end;
+            let start = numbering.start(numbering.position_at(end.previous()));
+            let goes_on = residences.get(place + 1).is_some_and(|next| next.segment.start == end);
+            if end == Point::after(start.index())
+                && !goes_on
+                && moves.binary_search_by_key(&end.index(), |it| it.gap).is_err()
+            {
+                residences[place].segment.end = start;
+            }
+        }
+    }
+}
