@@ -12,6 +12,10 @@ pub mod driver;
 #[cfg(feature = "passes")]
 pub mod analysis;
 #[cfg(feature = "passes")]
+pub mod assembly;
+#[cfg(feature = "passes")]
+pub mod calls;
+#[cfg(feature = "passes")]
 pub mod constraints;
 #[cfg(feature = "passes")]
 mod error;

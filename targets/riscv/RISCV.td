@@ -36,6 +36,10 @@ include "rules/Subtargets.td"
 include "rules/Allocation.td"
 include "rules/Moves.td"
 include "rules/Rewrites.td"
+include "rules/Expansions.td"
+include "rules/Frame.td"
+include "rules/Calls.td"
+include "rules/Assembly.td"
 
 defm "" : PointerInstructions<GPR>;
 

@@ -37,6 +37,10 @@ include "rules/Spills.td"
 include "rules/Folds.td"
 include "rules/Commuting.td"
 include "rules/Alternatives.td"
+include "rules/Expansions.td"
+include "rules/Frame.td"
+include "rules/Calls.td"
+include "rules/Assembly.td"
 
 defm "" : PointerInstructions<GR64>;
 

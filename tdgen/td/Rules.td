@@ -11,6 +11,10 @@ include "tdgen/rules/Subtargets.td"
 include "tdgen/rules/Allocation.td"
 include "tdgen/rules/Moves.td"
 include "tdgen/rules/Rewrites.td"
+include "tdgen/rules/Expansions.td"
+include "tdgen/rules/Frames.td"
+include "tdgen/rules/Calls.td"
+include "tdgen/rules/Assembly.td"
 include "tdgen/rules/Wave.td"
 
 #endif

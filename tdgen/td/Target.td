@@ -11,6 +11,7 @@ include "tdgen/target/Registers.td"
 include "tdgen/target/Operands.td"
 include "tdgen/target/Instructions.td"
 include "tdgen/target/GenericInstructions.td"
+include "tdgen/target/CallingConv.td"
 
 /// Settings for the instruction set as a whole.
 class InstrInfo {

@@ -1,5 +1,6 @@
 //! The tests that cross crates, in one binary because linking is slow.
 
+mod backend;
 mod constraints;
 mod disjoint_ties;
 mod generated;

@@ -21,10 +21,15 @@ impl LiveUnits {
 
     /// Makes this what is live before the instruction at `position`; at the block's length, after the block.
     pub fn set_before(&mut self, body: &Body, block: Block, position: usize) {
-        self.clear();
-        self.tables = body.tables();
+        self.restart(body.tables());
         self.add_live_outs(body, block);
         body.insts(block)[position..].iter().rev().for_each(|&inst| self.step_backward(body, inst));
+    }
+
+    /// Empties the set, for a function of any target.
+    pub fn restart(&mut self, tables: &'static Tables) {
+        self.clear();
+        self.tables = tables;
     }
 
     /// Empties the set.

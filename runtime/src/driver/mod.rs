@@ -20,7 +20,8 @@ use std::time::Instant;
 
 use annotate_snippets::{Group, Level, Renderer};
 
-use self::options::Options;
+use self::options::{FileType, Options};
+use crate::assembly;
 use crate::mir::{MirError, Module, Source};
 use crate::subtarget::AnyTarget;
 
@@ -84,9 +85,13 @@ fn compile(targets: &[AnyTarget], options: &Options) -> Result<(), Failure> {
     summary.add_time(summary::PARSE, splitting);
 
     let start = Instant::now();
-    let functions =
-        outputs.iter().enumerate().flat_map(|(index, output)| [module.text_before(index), &output.text]);
-    write_output(options.output.as_deref(), functions.chain([module.text_before(outputs.len())]))?;
+    let (first, last) = match options.filetype {
+        FileType::Mir => ("", module.text_before(outputs.len())),
+        FileType::Asm => (assembly::file_start(job.tables), assembly::file_end(job.tables)),
+    };
+    let before = |index| if options.filetype == FileType::Mir { module.text_before(index) } else { "" };
+    let functions = outputs.iter().enumerate().flat_map(|(index, output)| [before(index), &output.text]);
+    write_output(options.output.as_deref(), [first].into_iter().chain(functions).chain([last]))?;
     summary.add_time(summary::PRINT, start.elapsed());
 
     let mut remarks: String = outputs.iter().map(|output| &*output.printed).collect();

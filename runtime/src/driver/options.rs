@@ -15,6 +15,9 @@ pub(super) struct Options {
     /// Where to write the result [default: standard output]
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// What to write. For asm, the standard passes go on to expand pseudo-instructions and build the frame
+    #[arg(long, value_name = "TYPE", default_value = "mir")]
+    pub filetype: FileType,
     /// The target's triple [default: the one in the file]
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
@@ -48,6 +51,12 @@ pub(super) struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum FileType {
+    Mir,
+    Asm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum TimeFormat {
     Text,
     Json,
@@ -56,8 +65,16 @@ pub(super) enum TimeFormat {
 impl Options {
     /// Long options may have one dash, as `llc`'s do.
     pub fn from_arguments(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
-        const OF_LLC: [&str; 7] =
-            ["-mtriple", "-mcpu", "-mattr", "-passes", "-regalloc-npm", "-stats", "-time-passes"];
+        const OF_LLC: &[&str] = &[
+            "-filetype",
+            "-mtriple",
+            "-mcpu",
+            "-mattr",
+            "-passes",
+            "-regalloc-npm",
+            "-stats",
+            "-time-passes",
+        ];
         Self::try_parse_from(arguments.map(|argument| match argument.to_str() {
             Some(text) if text.split('=').next().is_some_and(|name| OF_LLC.contains(&name)) => {
                 format!("-{text}").into()

@@ -1,7 +1,7 @@
 //! From the command line and the file to a target and a pipeline.
 
 use super::Failure;
-use super::options::Options;
+use super::options::{FileType, Options};
 use super::work::Job;
 use crate::mir::{Module, Selection};
 use crate::pipeline::{OptLevel, Pipeline};
@@ -22,7 +22,12 @@ pub(super) fn job(targets: &[AnyTarget], options: &Options, module: &Module<'_>)
         Selection::new(target.clone(), triple, processor, &features.join(",")).map_err(Failure::usage)?;
 
     let level = if options.level == 0 { OptLevel::O0 } else { OptLevel::O2 };
-    let standard = || Pipeline::standard_text(level, options.regalloc_npm.as_deref(), tables);
+    let standard = || {
+        let passes = Pipeline::standard_text(level, options.regalloc_npm.as_deref(), tables);
+        passes.map(|passes| {
+            if options.filetype == FileType::Asm { passes + "," + Pipeline::FINISHING } else { passes }
+        })
+    };
     let passes = options.passes.clone().map_or_else(standard, Ok).map_err(Failure::usage)?;
     Ok(Job { selection, passes, tables })
 }

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Failure;
-use super::options::Options;
+use super::options::{FileType, Options};
 use super::summary::{PARSE, PRINT, Summary};
+use crate::assembly;
 use crate::ir::Body;
 use crate::mir::{MirError, Module, Selection};
 use crate::pipeline::Pipeline;
@@ -54,7 +55,7 @@ impl Job {
         let work = |worker: &mut Worker| {
             while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if index < first_failed.load(Ordering::Relaxed) {
-                    let result = worker.compile(module, index, &self.selection);
+                    let result = worker.compile(module, index, &self.selection, options.filetype);
                     if result.is_err() {
                         first_failed.fetch_min(index, Ordering::Relaxed);
                     }
@@ -103,6 +104,7 @@ impl Worker {
         module: &Module<'_>,
         index: usize,
         selection: &Selection,
+        filetype: FileType,
     ) -> Result<Output, MirError> {
         let start = Instant::now();
         let (mut body, read) = module.read(index, selection, self.spare.take())?;
@@ -111,7 +113,11 @@ impl Worker {
         self.pipeline.run(&mut body).map_err(|error| module.explain(&error, &body, &read))?;
 
         let (start, mut text) = (Instant::now(), String::new());
-        read.write(&body, &mut text);
+        match filetype {
+            FileType::Mir => read.write(&body, &mut text),
+            FileType::Asm => assembly::write_function(&body, &mut text)
+                .map_err(|error| module.explain(&error, &body, &read))?,
+        }
         self.writing += start.elapsed();
         self.spare = Some(body);
         Ok(Output { text, printed: std::mem::take(&mut self.pipeline.context().printed) })

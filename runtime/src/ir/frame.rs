@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
 use super::{StackSlot, Text};
+use crate::tables::PhysReg;
 
 /// Why a stack object exists.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -14,7 +15,7 @@ pub enum SlotKind {
     Spill,
     /// An object whose size is known only at run time.
     VariableSized,
-    /// An object at a given offset from the stack pointer on entry, such as an argument.
+    /// An object at a given offset from the caller's stack pointer, such as an argument.
     Fixed {
         /// Nothing writes it while the function runs.
         immutable: bool,
@@ -32,7 +33,7 @@ pub struct StackObject {
     pub size: u64,
     /// Its alignment in bytes.
     pub alignment: u32,
-    /// Its offset from the stack pointer on entry, if it is fixed or the frame has been laid out.
+    /// Its offset from the caller's stack pointer, if it is fixed or the frame has been laid out.
     pub offset: i64,
     /// The kind of storage: `"default"`, or one that a spill rule names.
     pub stack_id: Cow<'static, str>,
@@ -64,10 +65,17 @@ pub struct Frame {
     pub needs_frame_address: bool,
     /// It calls a function such as `setjmp`, which can return again from any later point.
     pub returns_twice: bool,
+    /// Once `prolog-epilog` has run, the bytes that the function adds to the stack, less any realignment.
+    pub size: Option<u64>,
+    /// The registers that `prolog-epilog` has saved.
+    pub saved: Vec<PhysReg>,
     objects: Vec<StackObject>,
 }
 
 impl Frame {
+    /// The `stack_id` of an object that lies at the stack pointer, for the arguments of a call.
+    pub const OUTGOING: &'static str = "outgoing";
+
     /// Adds an object.
     #[inline]
     pub fn add(&mut self, object: StackObject) -> StackSlot {

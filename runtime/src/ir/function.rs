@@ -112,13 +112,7 @@ impl<T: Target> Function<T> {
     /// Says that the call `inst` clobbers every register but those of `mask`.
     #[inline]
     pub fn preserves(&mut self, inst: Inst, mask: T::RegMask) {
-        self.body.push_operand(inst, Operand::new(OperandValue::RegMask(mask.id())));
-        // MIR has the mask before the implicit operands.
-        let operands = self.body.operands_mut(inst);
-        let first_implicit = operands.iter().position(|operand| operand.is_implicit());
-        if let Some(first) = first_implicit {
-            operands[first..].rotate_right(1);
-        }
+        self.body.add_reg_mask(inst, mask.id());
     }
 }
 

@@ -323,6 +323,16 @@ impl Body {
         data.operand_count += 1;
     }
 
+    /// Adds the mask of a call, before the implicit operands as in MIR.
+    #[inline]
+    pub fn add_reg_mask(&mut self, inst: Inst, mask: crate::tables::RegMaskId) {
+        self.push_operand(inst, Operand::new(super::OperandValue::RegMask(mask)));
+        let operands = self.operands_mut(inst);
+        if let Some(first) = operands.iter().position(|operand| operand.is_implicit()) {
+            operands[first..].rotate_right(1);
+        }
+    }
+
     /// Removes an operand, and the tie that it has. It must not lie before or in a bundle's members.
     pub fn remove_operand(&mut self, inst: Inst, removed: usize) {
         let operands = self.operands_mut(inst);

@@ -96,6 +96,9 @@ impl<'a> LlvmIr<'a> {
         skip_parentheses(&mut cursor)?;
         let mut attributes = self.list(&mut cursor)?;
         attributes.extend(calling_convention(prefix).map(|name| (CALLING_CONVENTION.into(), name)));
+        let linkage =
+            prefix.split_ascii_whitespace().next().filter(|word| matches!(*word, "internal" | "private"));
+        attributes.extend(linkage.map(|linkage| ("linkage".into(), linkage.into())));
         attributes.extend(self.abi.map(|abi| (TARGET_ABI.into(), abi.into())));
         Ok(Some(attributes))
     }
@@ -168,7 +171,7 @@ fn calling_convention(prefix: &str) -> Option<Cow<'_, str>> {
 }
 
 /// Undoes `\\` and `\41`.
-pub(super) fn unescape(text: &str) -> Cow<'_, str> {
+pub(crate) fn unescape(text: &str) -> Cow<'_, str> {
     if !text.contains('\\') {
         return text.into();
     }

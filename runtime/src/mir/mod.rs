@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use error::MirError;
 pub use function_text::FunctionText;
+pub(crate) use llvm_ir::unescape;
 pub use module::{Module, Source};
 pub use selection::Selection;
 

@@ -1,14 +1,17 @@
 //! The passes. Each also runs alone, through [`Pass::run`].
 
 mod allocation;
+mod branch_relaxation;
 mod coalescer;
 mod debug_values;
 mod exec;
 mod fast;
 mod fold;
+mod frame;
 mod greedy;
 mod operand_solver;
 mod phi_elimination;
+mod pseudo_expansion;
 pub(crate) mod remat;
 mod rewriter;
 mod selection;
@@ -16,11 +19,14 @@ mod slot_coloring;
 mod splitting;
 mod two_address;
 
+pub use branch_relaxation::BranchRelaxation;
 pub use coalescer::Coalescer;
 pub use exec::{LowerControlFlow, OptimizeExecMasking, OptimizeExecMaskingPreRa};
 pub use fast::FastAllocator;
+pub use frame::FrameLowering;
 pub use greedy::GreedyAllocator;
 pub use phi_elimination::PhiElimination;
+pub use pseudo_expansion::PseudoExpansion;
 pub use remat::{is_rematerializable, is_trivially_rematerializable};
 pub use rewriter::VirtRegRewriter;
 pub use selection::Selection;
@@ -34,6 +40,9 @@ type Create = fn(&mut Parameters<'_>) -> Result<Box<dyn Pass>, PipelineError>;
 
 /// The passes by their names in a pipeline's text.
 pub(crate) const REGISTRY: &[(&str, Create)] = &[
+    ("post-ra-pseudos", |_| Ok(Box::new(PseudoExpansion::default()))),
+    ("prolog-epilog", |_| Ok(Box::new(FrameLowering::default()))),
+    ("branch-relaxation", |_| Ok(Box::new(BranchRelaxation::default()))),
     ("phi-node-elimination", |_| Ok(Box::new(PhiElimination::default()))),
     ("two-address-instruction", |parameters| {
         Ok(Box::new(if parameters.flag("no-rewrites") {

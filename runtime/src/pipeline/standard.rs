@@ -14,6 +14,14 @@ pub enum OptLevel {
 }
 
 impl Pipeline {
+    /// The passes from allocated code to code that can be written as [assembly](crate::assembly).
+    pub const FINISHING: &'static str = "post-ra-pseudos,prolog-epilog,branch-relaxation";
+
+    /// The standard passes, and then the finishing ones.
+    pub fn complete(level: OptLevel, tables: &'static Tables) -> Result<Self, PipelineError> {
+        Self::parse(&format!("{},{}", Self::standard_text(level, None, tables)?, Self::FINISHING), tables)
+    }
+
     /// The standard passes from SSA form to allocated code.
     pub fn standard(level: OptLevel, tables: &'static Tables) -> Result<Self, PipelineError> {
         Self::parse(&Self::standard_text(level, None, tables)?, tables)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::ir::Body;
+use crate::ir::{Body, Operand};
 use crate::tables::rules::Architecture;
 use crate::tables::{ClassId, PhysReg, Tables, Target};
 
@@ -25,6 +25,12 @@ pub trait Hooks: Send + Sync + 'static {
         if let Some(base) = self.base() {
             base.restrict(body, restrictions);
         }
+    }
+
+    /// Appends the assembly of an operand whose `PrintMethod` has no `OperandFormat` that fits its
+    /// parts, and says whether it did.
+    fn print_operand(&self, body: &Body, method: &str, parts: &[Operand], out: &mut String) -> bool {
+        self.base().is_some_and(|base| base.print_operand(body, method, parts, out))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError};
 use super::conditions::{Answers, FrameShape, Truths};
 use super::{ClassParts, Restrictions, SpillPlan, Subtarget};
 use crate::ir::Body;
-use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, Guarded};
+use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, FrameRule, Guarded};
 use crate::tables::{ClassId, HwModeId, IdSet, PhysReg, Tables, UnitId};
 
 /// A subtarget as one function sees it.
@@ -23,6 +23,7 @@ pub struct Machine {
     callee_saved_units: IdSet<UnitId>,
     stack_pointer: Option<PhysReg>,
     stack_alignment: u32,
+    frame_rule: Option<&'static FrameRule>,
     cost_column: usize,
     classes: Vec<OnceLock<Box<ClassInfo>>>,
     pub(super) parts: Vec<OnceLock<ClassParts>>,
@@ -93,6 +94,14 @@ impl Machine {
                 excluded.extend(rule.regs.iter().copied());
             }
         }
+        let frame_rule = truths.applying(rules.frames.shapes).next();
+        if let Some(rule) = frame_rule {
+            let pointers = [
+                rule.frame_pointer.filter(|_| answers.frame.is(FrameCondition::UsesFramePointer)),
+                rule.base_pointer.filter(|_| answers.frame.is(FrameCondition::UsesBasePointer)),
+            ];
+            reserved_units.extend(pointers.iter().flat_map(|pointer| units_of(tables, pointer.as_slice())));
+        }
         let mut settled = Vec::new();
         for budget in truths.applying(rules.budgets) {
             if !settled.contains(&budget.name) {
@@ -130,6 +139,7 @@ impl Machine {
             callee_saved,
             stack_pointer: restrictions.stack_pointer.or(shape.map(|shape| shape.0)),
             stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
+            frame_rule,
             cost_column,
             classes: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
             parts: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
@@ -186,6 +196,18 @@ impl Machine {
     #[inline]
     pub fn is_callee_saved(&self, reg: PhysReg) -> bool {
         touches(self.tables, reg, &self.callee_saved_units)
+    }
+
+    /// Whether a register overlaps a callee-saved one or that of the return address.
+    pub(crate) fn is_preserved(&self, reg: PhysReg) -> bool {
+        let link = self.frame_rule.and_then(|rule| rule.return_address);
+        self.is_callee_saved(reg) || link.is_some_and(|link| self.tables.overlaps(link, reg))
+    }
+
+    /// How the function's frame is built, if a rule says.
+    #[inline]
+    pub fn frame_rule(&self) -> Option<&'static FrameRule> {
+        self.frame_rule
     }
 
     /// The stack pointer, if the target names one.

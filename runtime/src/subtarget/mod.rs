@@ -7,6 +7,7 @@
 mod conditions;
 mod copy;
 mod exec_mask;
+mod expand;
 mod hooks;
 mod machine;
 mod parts;

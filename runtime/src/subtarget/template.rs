@@ -33,6 +33,9 @@ impl Machine {
                     }
                     operand
                 }
+                TemplateOperand::Part(..) | TemplateOperand::Sum(..) | TemplateOperand::Bits(..) => {
+                    self.computed(hole, fillings.given).unwrap_or(Operand::NO_REG)
+                }
                 TemplateOperand::Imm(value) => Operand::imm(value),
                 TemplateOperand::Reg(reg) => Operand::read(reg),
                 TemplateOperand::NoReg => Operand::NO_REG,
@@ -51,6 +54,26 @@ impl Machine {
                 operand.set(OperandFlags::IMPLICIT, index >= description.num_operands());
             }
             operands.push(operand);
+        }
+    }
+
+    /// The value of a hole that is computed from a given operand, if that is of the right kind.
+    pub(super) fn computed(&self, hole: TemplateOperand, given: &[Operand]) -> Option<Operand> {
+        let given = |number: u8| given[usize::from(number)];
+        match hole {
+            TemplateOperand::Part(number, part) => {
+                let mut operand = given(number).untied();
+                operand.set_reg(self.tables.sub_reg(operand.phys()?, part)?);
+                Some(operand)
+            }
+            TemplateOperand::Sum(number, added) => {
+                Some(Operand::imm(given(number).as_imm()?.wrapping_add(added)))
+            }
+            TemplateOperand::Bits(number, high, low) => {
+                let bits = (given(number).as_imm()? as u64) << (63 - high) >> (63 - high + low);
+                Some(Operand::imm(bits as i64))
+            }
+            _ => None,
         }
     }
 

@@ -19,6 +19,12 @@ pub enum TemplateOperand {
     Given(u8),
     /// The register that has a given one as this part.
     Around(u8, SubRegId),
+    /// This part of a given register.
+    Part(u8, SubRegId),
+    /// A given immediate plus this.
+    Sum(u8, i64),
+    /// The bits of a given immediate from the first position down to the second.
+    Bits(u8, u8, u8),
     /// An integer.
     Imm(i64),
     /// A register.

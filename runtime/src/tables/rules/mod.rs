@@ -3,14 +3,22 @@
 //! These are the rules as declared, each with its condition. Passes ask a `Machine`, which knows
 //! the ones that apply to a function.
 
+mod assembly;
+mod calls;
 mod code;
 mod conditions;
+mod expansions;
+mod frames;
 mod wave;
 
+pub use assembly::{AssemblyRules, Method, OperandFormat, SymbolFlag};
+pub use calls::{Action, CallRule, CallRules, Extends, Test, ValueClass, ValueKind, ValueType};
 pub use code::{
     CopyRule, MemoryAccess, Rewrite, RewriteKind, RewriteShape, SpillRule, Template, TemplateOperand,
 };
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
+pub use expansions::{BranchReach, Expansion, ExpansionRules};
+pub use frames::{AddsConstant, FrameRule, FrameRules, PushRule, SlotOffset};
 pub use wave::{ExecComparisons, Wave, WaveOp, WaveOperand, WaveRoles, WaveTable};
 
 use super::storage::Array;
@@ -62,6 +70,14 @@ pub struct Rules {
     pub rewrite_rows: Array<u16>,
     /// What rewrites do to operands.
     pub rewrite_shapes: &'static [RewriteShape],
+    /// Pseudo-instructions and branches.
+    pub expansions: ExpansionRules,
+    /// The stack frame.
+    pub frames: FrameRules,
+    /// Calling conventions.
+    pub calls: CallRules,
+    /// The text of instructions.
+    pub assembly: AssemblyRules,
 }
 
 /// A kind of triple.

@@ -36,6 +36,9 @@ constants!(TemplateOperand => |operand| {
     match operand {
         TemplateOperand::Given(number) => operand_named("Given", &[number]),
         TemplateOperand::Around(number, part) => operand_named("Around", &[number, part]),
+        TemplateOperand::Part(number, part) => operand_named("Part", &[number, part]),
+        TemplateOperand::Sum(number, added) => operand_named("Sum", &[number, added]),
+        TemplateOperand::Bits(number, high, low) => operand_named("Bits", &[number, high, low]),
         TemplateOperand::Imm(value) => operand_named("Imm", &[value]),
         TemplateOperand::Reg(reg) => operand_named("Reg", &[reg]),
         TemplateOperand::NoReg => operand_named("NoReg", &[]),

@@ -1,6 +1,9 @@
 //! The tables of a description's rules. Each rule of the model is written as its twin in the runtime.
 
+mod assembly;
+mod calls;
 mod code;
+mod frames;
 mod wave;
 
 use proc_macro2::{Literal, TokenStream};
@@ -43,6 +46,10 @@ pub(super) fn emit(model: &Model, data: &mut Data) -> TokenStream {
         exec_comparisons: wave::exec_comparisons(&rules.waves.exec_comparisons, data),
         rewrite_rows: rewrite_rows,
         rewrite_shapes: rewrite_shapes,
+        expansions: rules.expansions,
+        frames: frames::emit(&rules.frames, data),
+        calls: rules.calls,
+        assembly: assembly::emit(&rules.assembly, data),
     })
 }
 

@@ -3,8 +3,12 @@
 //! Each list is in order of definition, and the first entry that applies wins.
 
 mod allocation;
+mod assembly;
+mod calls;
 mod checks;
 mod conditions;
+mod expansions;
+mod frames;
 mod moves;
 mod rewrites;
 mod subtarget;
@@ -12,7 +16,11 @@ mod templates;
 mod wave;
 
 pub use allocation::{AllocationRules, Budget, Filter, Reserved};
+pub use assembly::{AssemblyRules, Method, OperandFormat, Piece, Printed, SymbolFlag};
+pub use calls::{Action, CallRule, CallRules, Extends, Test, ValueClass, ValueKind, ValueType};
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
+pub use expansions::{BranchReach, Expansion, ExpansionRules};
+pub use frames::{AddsConstant, FrameRule, FrameRules, PushRule, SlotOffset};
 pub use moves::{CopyRule, MoveRules, SpillRule};
 pub use rewrites::{MemoryAccess, Rewrite, RewriteKind, RewriteShape};
 pub use subtarget::{Architecture, ExecutionMask, Subtarget, SubtargetRules};
@@ -41,6 +49,14 @@ pub struct Rules {
     pub rematerializes_across: Vec<RegId>,
     /// Lane masks.
     pub waves: WaveRules,
+    /// Pseudo-instructions and branches.
+    pub expansions: ExpansionRules,
+    /// The stack frame.
+    pub frames: FrameRules,
+    /// Calling conventions.
+    pub calls: CallRules,
+    /// The text of instructions.
+    pub assembly: AssemblyRules,
     /// What is odd about the description but does not stop it.
     pub warnings: Vec<Diagnostic>,
 }
@@ -57,6 +73,10 @@ impl Rules {
             rewrites: rewrites::read(&mut reader)?,
             rematerializes_across: across.concat(),
             waves: WaveRules::read(&mut reader)?,
+            expansions: ExpansionRules::read(&mut reader)?,
+            frames: FrameRules::read(&mut reader)?,
+            calls: CallRules::read(&mut reader)?,
+            assembly: AssemblyRules::read(&mut reader)?,
             warnings: checks::disjoint_ties(&mut reader)?,
             conditions: Vec::new(),
         };
@@ -74,15 +94,18 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A description that does not include the prelude's rules may use their names for other things.
+    fn has_rules(&self) -> bool {
+        self.records.class("TargetRule").is_some()
+    }
+
     /// Reads each def of a class, in order of definition.
     fn each<T>(
         &mut self,
         class: &str,
         mut read: impl FnMut(&mut Self, Record<'a>) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        // A description that does not include the prelude's rules may use their names for other things.
-        let has_rules = self.records.class("TargetRule").is_some();
-        let mut defs = if has_rules { self.records.derived_from(class) } else { Vec::new() };
+        let mut defs = if self.has_rules() { self.records.derived_from(class) } else { Vec::new() };
         defs.sort_by_key(|def| def.id());
         defs.into_iter().map(|def| read(self, def)).collect()
     }

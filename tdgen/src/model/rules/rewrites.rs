@@ -97,7 +97,14 @@ fn operands_of<'a>(model: &'a Model, opcode: OpcodeId, rule: Record<'_>) -> Resu
     Ok(operands.iter().map(|operand| Given { name: None, class: class(operand) }).collect())
 }
 
-fn by_pattern<'a>(model: &'a Model, rule: Record<'a>, kind: RewriteKind) -> Result<Rewrite, Error> {
+/// What the field `From` of a rule matches.
+pub(super) struct Pattern<'a> {
+    pub from: OpcodeId,
+    pub given: Vec<Given<'a>>,
+    pub required: Vec<(u8, i64)>,
+}
+
+pub(super) fn pattern<'a>(model: &'a Model, rule: Record<'a>) -> Result<Pattern<'a>, Error> {
     let pattern: Dag = rule.get("From")?;
     let scope = Scope { model, rule, field: "From", given: &[], has_slot: false };
     let from = scope.opcode(pattern)?;
@@ -119,9 +126,14 @@ fn by_pattern<'a>(model: &'a Model, rule: Record<'a>, kind: RewriteKind) -> Resu
         }
         given[index].name = name;
     }
+    Ok(Pattern { from, given, required })
+}
+
+fn by_pattern<'a>(model: &'a Model, rule: Record<'a>, kind: RewriteKind) -> Result<Rewrite, Error> {
+    let Pattern { from, given, required } = pattern(model, rule)?;
     let has_slot = matches!(kind, RewriteKind::FoldLoad(_));
     let Template { opcode, operands } =
-        Scope { field: "To", given: &given, has_slot, ..scope }.template(rule.get("To")?)?;
+        Scope { model, rule, field: "To", given: &given, has_slot }.template(rule.get("To")?)?;
     let keeps_constants = rule.get("KeepsConstants")?;
     Ok(Rewrite { from, to: opcode, shape: RewriteShape { kind, required, keeps_constants, operands } })
 }

@@ -22,6 +22,12 @@ pub enum TemplateOperand {
     Given(u8),
     /// The register that has a given one as this part.
     Around(u8, SubRegId),
+    /// This part of a given register.
+    Part(u8, SubRegId),
+    /// A given immediate plus this.
+    Sum(u8, i64),
+    /// The bits of a given immediate from the first position down to the second.
+    Bits(u8, u8, u8),
     /// An integer.
     Imm(i64),
     /// A register.
@@ -56,7 +62,10 @@ pub(super) struct Given<'a> {
 impl Template {
     /// Whether it has the given operand of this number.
     pub fn mentions(&self, number: u8) -> bool {
-        self.operands.iter().filter_map(|operand| operand.given()).any(|given| given.0 == number)
+        let is_part = |operand| matches!(operand, TemplateOperand::Part(it, _) if it == number);
+        self.operands
+            .iter()
+            .any(|&operand| is_part(operand) || operand.given().is_some_and(|it| it.0 == number))
     }
 }
 
@@ -87,6 +96,37 @@ impl<'a> Scope<'_, 'a> {
 
     pub fn operands(&self, dag: Dag<'a>) -> Result<Vec<TemplateOperand>, Error> {
         dag.args().map(|(value, name)| self.operand(value, name)).collect()
+    }
+
+    /// Templates for code after allocation, whose operands may also be computed from the given ones.
+    pub fn code(&self) -> Result<Vec<Template>, Error> {
+        let template = |dag: Dag<'a>| {
+            let operands = dag.args().map(|(value, name)| match value.to::<Dag>() {
+                Some(computation) => self.computed(computation),
+                None => self.operand(value, name),
+            });
+            self.checked(Template {
+                opcode: self.opcode(dag)?,
+                operands: operands.collect::<Result<_, _>>()?,
+            })
+        };
+        self.rule.get::<Vec<Dag>>(self.field)?.into_iter().map(template).collect()
+    }
+
+    fn computed(&self, dag: Dag<'a>) -> Result<TemplateOperand, Error> {
+        use TemplateOperand::{Bits, Given, Imm, Part, Sum};
+        let operator = dag.operator().to::<Record>();
+        let part = operator.and_then(|def| self.model.sub_reg_of(def).ok());
+        match (operator.map(Record::name), part, &self.operands(dag)?[..]) {
+            (_, Some(part), &[Given(number)]) => Ok(Part(number, part)),
+            (Some("add"), _, &[Given(number), Imm(added)]) => Ok(Sum(number, added)),
+            (Some("bitsOf"), _, &[Given(number), Imm(high @ 0..64), Imm(low @ 0..64)]) if high >= low => {
+                Ok(Bits(number, high as u8, low as u8))
+            }
+            _ => Err(self
+                .error(format!("`({} ...)` computes no operand", dag.operator()))
+                .with_help("write `(sub_32 $reg)`, `(add $imm, 4)` or `(bitsOf $imm, 15, 8)`")),
+        }
     }
 
     fn operand(&self, value: Value<'a>, name: Option<&str>) -> Result<TemplateOperand, Error> {
@@ -125,7 +165,8 @@ impl<'a> Scope<'_, 'a> {
         let (name, signature) = (&self.model[template.opcode].name, self.model.signature(template.opcode));
         let (wanted, count) = (signature.operands.len(), template.operands.len());
         let is_constant = |operand: &TemplateOperand| {
-            matches!(operand, TemplateOperand::Imm(_) | TemplateOperand::Offset | TemplateOperand::Slot)
+            use TemplateOperand::{Bits, Imm, Offset, Slot, Sum};
+            matches!(operand, Imm(_) | Sum(..) | Bits(..) | Offset | Slot)
         };
         let is_implicit = |operand| !is_constant(operand) && *operand != TemplateOperand::NoReg;
         if count < wanted || !template.operands[wanted..].iter().all(is_implicit) {
