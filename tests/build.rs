@@ -1,4 +1,4 @@
-//! Generates the small targets that the tests of the generated API use.
+//! Generates the small targets that the tests use.
 
 fn main() {
     tdgen::Config::new()
@@ -13,4 +13,5 @@ fn main() {
         .field("OddInst", "Id_")
         .field("OddInst", "move")
         .build("td/Odd.td");
+    tdgen::Config::new().build("td/Tiny.td");
 }

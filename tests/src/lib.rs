@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub mod random;
 pub mod scratch;
 
 /// A small target with one of everything that the generator knows.
@@ -14,6 +15,11 @@ pub mod sample {
 /// A target whose names and text are awkward in Rust. The lints and rustdoc check it with this crate.
 pub mod odd {
     tdgen_runtime::include_target!("Odd");
+}
+
+/// A target with five registers, on which allocation is always tight.
+pub mod tiny {
+    tdgen_runtime::include_target!("Tiny");
 }
 
 /// A path in the repository, given from its root.

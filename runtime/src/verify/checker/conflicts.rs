@@ -89,6 +89,7 @@ fn check_class(pair: &Pair<'_>, link: &Link) -> Checked {
     let is_described = tables.operand_class(opcode, link.new, pair.setting.machine.hw_mode()).is_some();
     let class = before.class(virt);
     if is_described
+        || new.is_use() && new.is_tied()
         || matches!(opcode, OpcodeId::BUNDLE | OpcodeId::FAKE_USE)
         || tables.matching_super_reg(reg, old.sub_reg(), class).is_some()
     {

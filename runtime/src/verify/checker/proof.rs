@@ -79,7 +79,8 @@ impl Prover {
     fn claim_link(&mut self, setting: &Setting<'_>, old: Inst, new: Inst, link: Link, node: Option<Node>) {
         let range = setting.machine.tables().sub_reg_range(link.part, setting.machine.hw_mode());
         let start = range.filter(|_| link.part.is_some()).map_or(0, |range| range.0);
-        let wanted = clipped(&self.old, self.old.read(old, link.old), 0, link.bits);
+        let bits = link.bits.min(bits_read(setting, old, link.old));
+        let wanted = clipped(&self.old, self.old.read(old, link.old), 0, bits);
         let found = clipped(&self.new, self.new.read(new, link.new), start, ALL_BITS);
         self.claim_pieces(&wanted, &found, false, node);
     }
@@ -175,6 +176,14 @@ impl Prover {
         }
         true
     }
+}
+
+/// An operand reads no more than its class holds, as when a scalar instruction is given a whole vector.
+/// Classes of less than a byte are those of lane masks, whose size says nothing.
+fn bits_read(setting: &Setting<'_>, old: Inst, index: usize) -> u32 {
+    let (tables, mode) = (setting.machine.tables(), setting.machine.hw_mode());
+    let class = tables.operand_class(setting.before.opcode(old), index, mode);
+    class.map(|class| setting.layouts.class_bits(class)).filter(|&bits| bits >= 8).unwrap_or(ALL_BITS)
 }
 
 fn merge_node(trace: &Trace, origin: Origin) -> Option<Node> {
