@@ -76,8 +76,11 @@ impl Generator<'_> {
 
     pub fn part_class(&self, class: ClassId, index: SubRegId) -> Option<ClassId> {
         let tables = self.body.tables();
+        let part = tables.sub_reg_class(class, index).filter(|&part| self.is_usable(part))?;
         let is_common = tables.sub_class_with_sub_reg(class, index) == Some(class);
-        tables.sub_reg_class(class, index).filter(|&part| is_common && self.is_usable(part))
+        // The tables leave parts that no instruction can name, such as an AGPR's high half, out of account.
+        let last = tables.sub_reg(*tables.members(class).last()?, index)?;
+        (is_common && tables.contains(part, last)).then_some(part)
     }
 
     /// A value or a part of one that fits `wanted`, if a few draws find any. Recent ones are likelier.

@@ -125,11 +125,13 @@ impl Layouts {
         self.tables.sub_regs(reg).len() == 0
     }
 
-    /// The width of the widest class that has the register.
+    /// The width of the widest class that has the register, or else its width as a part of another.
     fn reg_bits(&self, reg: PhysReg) -> u32 {
-        let classes =
-            (0..self.tables.class_count()).map(ClassId::new).filter(|&it| self.tables.contains(it, reg));
-        classes.map(|class| self.tables.class_size(class, self.mode).reg_bits).fold(1, u32::max)
+        let tables = self.tables;
+        let classes = (0..tables.class_count()).map(ClassId::new).filter(|&it| tables.contains(it, reg));
+        let as_part = |whole| tables.sub_reg_size(tables.sub_reg_index(whole, reg)?, self.mode);
+        let widest = classes.map(|class| tables.class_size(class, self.mode).reg_bits).max();
+        widest.or_else(|| tables.super_regs(reg).find_map(as_part)).unwrap_or(1).max(1)
     }
 
     /// By the offsets of the sub-register indices, if the description states them and they make sense.

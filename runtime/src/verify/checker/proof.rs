@@ -178,11 +178,13 @@ impl Prover {
     }
 }
 
-/// An operand reads no more than its class holds, as when a scalar instruction is given a whole vector.
-/// Classes of less than a byte are those of lane masks, whose size says nothing.
+/// An operand reads no more than its class holds, or the result that it is tied to, as when a scalar
+/// instruction is given a whole vector. A class of less than a byte is one of lane masks, of any size.
 fn bits_read(setting: &Setting<'_>, old: Inst, index: usize) -> u32 {
-    let (tables, mode) = (setting.machine.tables(), setting.machine.hw_mode());
-    let class = tables.operand_class(setting.before.opcode(old), index, mode);
+    let (body, mode) = (setting.before, setting.machine.hw_mode());
+    let result = body.operands(old)[index].tied_to(index).map(|def| body.operands(old)[def]);
+    let class = body.tables().operand_class(body.opcode(old), index, mode);
+    let class = class.or_else(|| body.tables().sub_reg_class(body.class(result?.virt()?), result?.sub_reg()));
     class.map(|class| setting.layouts.class_bits(class)).filter(|&bits| bits >= 8).unwrap_or(ALL_BITS)
 }
 
