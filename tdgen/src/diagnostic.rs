@@ -1,9 +1,10 @@
 //! Errors and warnings, rendered in rustc's manner.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{Location, Place};
 
@@ -142,19 +143,27 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
+        // Only titles are cleared of control characters by the renderer.
+        let clean = annotate_snippets::normalize_untrusted_str;
         let mut group = Group::with_title(level.primary_title(message));
         let mut kind = AnnotationKind::Primary;
-        for run in labels.chunk_by(|(a, _), (b, _)| Arc::ptr_eq(&a.source, &b.source)) {
+        for run in labels.chunk_by(|(a, _), (b, _)| are_near(a, b)) {
             let source = &run[0].0.source;
-            // The renderer walks all the text that it is given.
-            let bounds = run.iter().flat_map(|(place, _)| [place.range.start, place.range.end]);
-            let (first_line, lines) = source.lines_around(bounds);
+            let ranges = run.iter().map(|(place, _)| underlined(place));
+            let (first_line, lines) = source.lines_around(ranges.clone().flat_map(|it| [it.start, it.end]));
+            if lines.len() > MAX_SNIPPET_BYTES {
+                for (place, label) in run {
+                    let origin = Origin::path(&source.name).line(place.line());
+                    group = group.element(origin.char_column(Location(place.clone()).column()));
+                    group = group.elements((!label.is_empty()).then(|| Level::NOTE.message(clean(label))));
+                }
+                continue;
+            }
             let mut snippet =
                 Snippet::source(&source.text[lines.clone()]).line_start(first_line).path(&source.name);
-            for (place, label) in run {
-                let label = (!label.is_empty()).then_some(label);
-                let range = place.range.start - lines.start..place.range.end - lines.start;
-                snippet = snippet.annotation(kind.span(range).label(label));
+            for ((_, label), range) in run.iter().zip(ranges) {
+                let annotation = kind.span(range.start - lines.start..range.end - lines.start);
+                snippet = snippet.annotation(annotation.label((!label.is_empty()).then_some(label)));
                 kind = AnnotationKind::Context;
             }
             group = group.element(snippet);
@@ -167,8 +176,6 @@ impl Diagnostic {
                 included = &include.source.name;
             }
         }
-        // Only titles are cleared of control characters by the renderer.
-        let clean = annotate_snippets::normalize_untrusted_str;
         group = group.elements(footers.iter().map(|(level, text)| level.clone().message(clean(text))));
         let earlier = earlier.iter().map(|diagnostic| diagnostic.render(renderer) + "\n");
         earlier.chain([renderer.render(&[group])]).collect()
@@ -176,6 +183,20 @@ impl Diagnostic {
 }
 
 const MAX_INCLUDES_SHOWN: usize = 10;
+
+/// The renderer walks all the text that it is given. Past this, as in a file that is one long line,
+/// places are named and not shown.
+const MAX_SNIPPET_BYTES: usize = 1 << 16;
+
+/// Whether two places share a snippet.
+fn are_near(a: &Place, b: &Place) -> bool {
+    Arc::ptr_eq(&a.source, &b.source) && a.range.start.abs_diff(b.range.start) < MAX_SNIPPET_BYTES / 32
+}
+
+/// Of a very long place, only the start is underlined.
+fn underlined(Place { source, range }: &Place) -> Range<usize> {
+    range.start..range.end.min(source.text.floor_char_boundary(range.start + MAX_SNIPPET_BYTES / 32))
+}
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

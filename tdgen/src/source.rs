@@ -54,7 +54,9 @@ impl Location {
 
     /// The column in characters, from 1.
     pub fn column(&self) -> usize {
-        self.0.source.text[..self.0.range.start].chars().rev().take_while(|&c| c != '\n').count() + 1
+        let Place { source, range } = &self.0;
+        let (_, line) = source.lines_around([range.start].into_iter());
+        source.text[line.start..range.start].chars().count() + 1
     }
 }
 

@@ -137,12 +137,19 @@ fn load(program: Program) -> Result<Records, Error> {
 /// Parses on one thread and evaluates on another. Each has a stack of known size, whatever the caller's.
 fn run(program: &Program, arms: Arms) -> Result<(Store, Vec<Diagnostic>), Failure> {
     const BATCHES_AHEAD: usize = 256;
+    /// Less text than this is parsed sooner than a thread starts.
+    const WORTH_A_THREAD: usize = 8 << 10;
     thread::scope(|scope| {
-        let (sender, trees) = mpsc::sync_channel(BATCHES_AHEAD);
-        // Sending fails once evaluation has, and then there is no need to go on.
-        spawn(scope, PARSER_STACK_BYTES, move || Parser::new(program).all(|tree| sender.send(tree).is_ok()))?;
-        let evaluator =
-            spawn(scope, EVALUATOR_STACK_BYTES, move || evaluate(program, trees.into_iter(), arms))?;
+        let mut parser = Parser::new(program);
+        let trees: Box<dyn Iterator<Item = _> + Send> = if program.text.len() < WORTH_A_THREAD {
+            Box::new(parser)
+        } else {
+            let (sender, trees) = mpsc::sync_channel(BATCHES_AHEAD);
+            // Sending fails once evaluation has, and then there is no need to go on.
+            spawn(scope, PARSER_STACK_BYTES, move || parser.all(|tree| sender.send(tree).is_ok()))?;
+            Box::new(trees.into_iter())
+        };
+        let evaluator = spawn(scope, EVALUATOR_STACK_BYTES, move || evaluate(program, trees, arms))?;
         evaluator.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

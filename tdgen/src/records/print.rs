@@ -130,6 +130,10 @@ impl Store {
                 enclosed(out, open, close, |out| out.write_str(&self.symbols[text]))
             }
             Shape::Def(slot) => out.write_str(self.name(slot)),
+            // The caller's stack may be too small for the deepest values that the limits allow.
+            Shape::Node if self.values.node(value).depth > 16 => {
+                stacker::maybe_grow(1 << 17, 1 << 21, || self.write_node(out, value))
+            }
             Shape::Node => self.write_node(out, value),
         }
     }

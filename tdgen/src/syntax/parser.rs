@@ -16,7 +16,7 @@ struct Grammar;
 pub(crate) const PARSER_STACK_BYTES: usize = 16 << 20;
 
 /// How many nodes are worth a message to the evaluator's thread.
-const BATCH_NODES: usize = 4096;
+const BATCH_NODES: usize = 1024;
 
 const STATEMENT_KEYWORDS: [&str; 13] = [
     "assert",

@@ -64,6 +64,21 @@ fn endless_work_is_refused() {
 }
 
 #[test]
+fn a_message_about_a_very_long_line_is_short() {
+    let error =
+        Loader::new().load_str("case.td", &format!("defvar x = [{}x];", "1,".repeat(50_000))).unwrap_err();
+    assert!(error.to_string().contains("case.td:1:100013") && error.to_string().len() < 200, "{error}");
+}
+
+#[test]
+fn a_deep_value_prints_on_a_small_stack() {
+    let program = chain("def o; defvar d0 = 1;", "defvar d$ = (o d@);", 1_990) + "def A { dag D = d1990; }";
+    let records = Loader::new().load_str("case.td", &program).unwrap();
+    let thread = std::thread::Builder::new().stack_size(1 << 18).spawn(move || records.to_string()).unwrap();
+    assert!(thread.join().unwrap().contains(&nested("(o ", "1", ")", 1_990)));
+}
+
+#[test]
 fn includes_are_limited() {
     let with_files = |count, text: fn(usize) -> String| {
         let loader = (0..count).fold(Loader::new(), |loader, n| loader.embed(format!("{n}"), text(n + 1)));

@@ -30,7 +30,8 @@ pub fn run(options: &Options) -> Result<(), Error> {
     let records = options.input.load()?;
     crate::print(|out| match options.format {
         Format::Text => write!(out, "{records}"),
-        Format::Json => crate::json::write(out, records),
+        // Serializing recurses as deep as values nest, which a main thread's stack may not allow.
+        Format::Json => stacker::grow(32 << 20, || crate::json::write(out, records)),
         Format::None => Ok(()),
     })
 }

@@ -372,6 +372,7 @@ impl Evaluator<'_> {
         self.check_resolved(&draft, slot)?;
         self.run_checks(&mut draft, slot)?;
         let ty = self.store.ancestries.ty(draft.ancestry);
+        self.spend(2 * self.open_defsets.len())?;
         for index in 0..self.open_defsets.len() {
             let Defset { element, span, .. } = self.open_defsets[index];
             if !self.store.is_subtype(ty, element) {
@@ -379,6 +380,7 @@ impl Evaluator<'_> {
                 return Err(fault.label(span, "every def in this `defset` joins it"));
             }
             self.open_defsets[index].members.push(Val::def(slot));
+            self.budget.draft_bytes += 2 * size_of::<Val>();
         }
         self.register(&draft, slot);
         Ok(())

@@ -64,7 +64,11 @@ impl Evaluator<'_> {
                 self.scratch.truncate(base);
                 chosen
             }
-            (Eq | Ne | Lt | Le | Gt | Ge, &[a, b]) => self.compare(op, a, b).map(Val::bit),
+            (Eq | Ne, &[a, b]) => self.compare(op, a, b).map(Val::bit),
+            (Lt | Le | Gt | Ge, &[a, b]) => {
+                self.spend(a.as_text().map_or(0, |text| self.store.symbols[text].len() / 64))?;
+                self.compare(op, a, b).map(Val::bit)
+            }
             (Not, &[value]) => values.as_number(value).map(|number| Val::index(usize::from(number == 0))),
             (Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl, &[a, b]) => {
                 let (Some(a), Some(b)) = (values.as_number(a), values.as_number(b)) else { return Ok(None) };

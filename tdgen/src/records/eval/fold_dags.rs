@@ -27,6 +27,9 @@ impl Evaluator<'_> {
         if let (Op::MakeDag, &[operator, arguments, names]) = (op, operands) {
             return self.make_dag(operator, arguments, names);
         }
+        if operands.get(1).is_some_and(|key| key.as_text().is_some()) {
+            self.spend(self.store.values.operands_if(Op::Dag, operands[0]).map_or(0, <[Val]>::len) / 4)?;
+        }
         let Some(parts) = self.store.values.operands_if(Op::Dag, operands[0]) else { return Ok(None) };
         let (position, replacement) = match (op, &operands[1..]) {
             (Op::Con, &[other]) => return self.join_dags(operands[0], other),

@@ -146,6 +146,7 @@ impl Evaluator<'_> {
         stage: Stage,
         work: impl FnOnce(&mut Self, &Pass<'_>) -> Result<T>,
     ) -> Result<T> {
+        self.spend(bindings.len() / 4)?;
         let all = &mut self.substitutions;
         let start = all.bindings.len();
         all.bindings.extend(bindings.iter().map(|&(variable, value)| {
@@ -239,9 +240,11 @@ impl Evaluator<'_> {
                 return Ok(None);
             }
             pass = outer;
+            self.spend(1)?;
         }
         let (value, index) = match pass.source {
             Source::Bindings { start, end } => {
+                self.spend((end - start) / 16)?;
                 let bindings = &self.substitutions.bindings[start..end];
                 let Some(index) = bindings.iter().rposition(|it| it.0 == variable) else { return Ok(None) };
                 (bindings[index].1, start + index)

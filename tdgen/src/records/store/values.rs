@@ -125,7 +125,8 @@ pub(crate) struct Node {
     pub weight: u32,
     first_operand: u32,
     operand_count: u32,
-    /// The substitution that last visited this node, and what it made of it.
+    /// The substitution that last visited this node, and what it made of it. None visits bits that are
+    /// not pending, which keep their number here.
     pub memo: (u32, Val),
 }
 
@@ -264,10 +265,10 @@ impl Values {
         if value.is_pending() {
             return None;
         }
-        self.as_int(value).or_else(|| value.as_bit().map(i64::from)).or_else(|| {
-            let mut bits = self.operands_if(Op::Bits, value)?.iter().enumerate();
-            bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?) << (index % 64)))
-        })
+        match self.op(value) {
+            Some(Op::Bits) => self.as_int(self.node(value).memo.1),
+            _ => self.as_int(value).or_else(|| value.as_bit().map(i64::from)),
+        }
     }
 
     /// The node of a value whose shape is [`Shape::Node`], as every pending value's is.
@@ -346,6 +347,12 @@ impl Values {
             node.depth = node.depth.max(inner.depth.saturating_add(1));
             node.weight = node.weight.saturating_add(inner.weight);
             pending |= operand.0 & PENDING;
+        }
+        if op == Op::Bits && pending == 0 {
+            let mut bits = operands.iter().enumerate();
+            let number =
+                bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?) << (index % 64)));
+            node.memo.1 = number.map_or(Val::UNSET, |number| self.int(number));
         }
         let value = Val(Val::new(NODE, self.nodes.len() as u32).0 | pending);
         self.nodes.push(node);
