@@ -227,6 +227,13 @@ impl Body {
         self.insts.code(&self.blocks.insts.get(self.blocks.data[block.index()].insts)[positions])
     }
 
+    /// A block's instructions, to put in another order.
+    #[inline]
+    pub fn insts_mut(&mut self, block: Block) -> &mut [Inst] {
+        self.code_changes += 1;
+        self.blocks.insts.get_mut(self.blocks.data[block.index()].insts)
+    }
+
     /// Every instruction of the function, in layout order.
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
         self.layout().iter().flat_map(|&block| self.insts(block)).copied()

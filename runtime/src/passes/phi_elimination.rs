@@ -7,9 +7,9 @@
 //! ```
 //!
 //! Only the PHI's own block reads `%t`, so the copies do no harm on a predecessor's other edges or to
-//! other PHIs, and no edge has to be split.
+//! other PHIs, and no edge has to be split. Splitting them anyway gives longer code and saves no time.
 
-use crate::ir::{Block, Body, Edits, Inst, Operand, OperandFlags, Properties};
+use crate::ir::{Block, BlockFlags, Body, Edits, Inst, InstNotes, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::{IdSet, InstFlags, OpcodeId, VirtReg};
 use crate::{Error, Machine};
@@ -20,10 +20,24 @@ pub struct PhiElimination {
     edits: Edits,
     /// The registers that IMPLICIT_DEF gives no value.
     undefined: IdSet<VirtReg>,
-    /// For each block, the last temporary that it got a copy to. A PHI may list a block twice.
-    served: Vec<Option<VirtReg>>,
+    /// By block.
+    exits: Vec<Exit>,
+    /// The PHIs, each with its block. Their temporaries are numbered in this order.
+    phis: Vec<(Block, Inst)>,
+    /// The PHIs that become their own copies, once their sources have been read.
+    converted: Vec<(Inst, VirtReg)>,
+    /// They follow all copies, so that the coalescer finds another value in their place.
+    undefined_sources: Vec<(Block, usize, Inst)>,
     /// How often each register is read; counted only if a terminator's result goes to a PHI.
     use_counts: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Exit {
+    /// The last temporary that the block got a copy to. A PHI may list a block twice.
+    served: Option<VirtReg>,
+    /// The position of its terminators, once they are known to write no register.
+    plain: Option<u32>,
 }
 
 impl Pass for PhiElimination {
@@ -45,21 +59,26 @@ impl Pass for PhiElimination {
         }
         self.prepare(body);
         let machine = body.subtarget().execution_mask().map(|_| Machine::of(body));
-        let mut lowered = 0;
         // All results are placed before any source, as the two can meet at one position of an empty block.
         let first_temporary = body.virt_reg_count();
         for index in 0..body.layout().len() {
-            lowered += self.place_results(body, body.layout()[index], machine.as_deref())?;
-        }
-        let mut temporaries = (first_temporary..).map(VirtReg::new);
-        for index in 0..body.layout().len() {
             let block = body.layout()[index];
-            for (position, temporary) in (0..body.phi_count(block)).zip(&mut temporaries) {
-                self.place_sources(body, block, body.insts(block)[position], temporary)?;
+            if body.insts(block).first().is_some_and(|&inst| body.opcode(inst) == OpcodeId::PHI) {
+                self.place_results(body, block, machine.as_deref())?;
             }
         }
+        for index in 0..self.phis.len() {
+            let (block, phi) = self.phis[index];
+            self.place_sources(body, block, phi, VirtReg::new(first_temporary + index))?;
+        }
+        for &(block, position, inst) in &self.undefined_sources {
+            self.edits.insert(block, position, inst);
+        }
+        for &(phi, temporary) in &self.converted {
+            body.replace_inst(phi, OpcodeId::COPY, &[body.operands(phi)[0], Operand::read(temporary)]);
+        }
         self.edits.apply(body);
-        context.count("phi-node-elimination.phis", lowered as u64);
+        context.count("phi-node-elimination.phis", self.phis.len() as u64);
         Ok(())
     }
 }
@@ -68,8 +87,11 @@ impl PhiElimination {
     fn prepare(&mut self, body: &Body) {
         self.edits.clear();
         self.use_counts.clear();
-        self.served.clear();
-        self.served.resize(body.block_count(), None);
+        self.phis.clear();
+        self.converted.clear();
+        self.undefined_sources.clear();
+        self.exits.clear();
+        self.exits.resize(body.block_count(), Exit::default());
         self.undefined.clear();
         if body.may_contain(OpcodeId::IMPLICIT_DEF) && body.properties.contains(Properties::SSA) {
             let defs = body.all_insts().filter(|&inst| body.opcode(inst) == OpcodeId::IMPLICIT_DEF);
@@ -83,11 +105,8 @@ impl PhiElimination {
         body: &mut Body,
         block: Block,
         machine: Option<&Machine>,
-    ) -> Result<usize, Error> {
+    ) -> Result<(), Error> {
         let count = body.phi_count(block);
-        if count == 0 {
-            return Ok(0);
-        }
         let top = body.after_labels(block);
         let restored = machine.map_or(top, |machine| machine.after_mask_restore(body, block));
         for position in 0..count {
@@ -96,19 +115,19 @@ impl PhiElimination {
                 return Err(Error::invalid(body, phi, "the result of a PHI must be a virtual register"));
             };
             let temporary = body.new_virt_reg_like(result);
-            let inst = if body
-                .operands(phi)
-                .iter()
-                .filter(|operand| operand.is_use())
-                .all(|&it| self.is_undefined(it))
-            {
-                body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(result)])
-            } else {
-                body.new_copy(Operand::def(result), Operand::read(temporary))
-            };
-            body.set_location(inst, body.location(phi));
+            self.phis.push((block, phi));
             let is_per_lane = machine.is_some_and(|machine| machine.class(body.class(result)).is_per_lane);
             let place = if is_per_lane { restored } else { top };
+            let has_value = self.has_value(body, phi);
+            if has_value && place == count && body.notes(phi) == InstNotes::default() {
+                self.converted.push((phi, temporary));
+                continue;
+            }
+            let inst = match has_value {
+                true => body.new_copy(Operand::def(result), Operand::read(temporary)),
+                false => body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(result)]),
+            };
+            body.set_location(inst, body.location(phi));
             self.edits.remove(block, position);
             self.edits.insert(block, place, inst);
             if let number @ 1.. = body.notes(phi).debug_number {
@@ -117,7 +136,27 @@ impl PhiElimination {
                 self.edits.insert(block, place, marker);
             }
         }
-        Ok(count)
+        Ok(())
+    }
+
+    fn has_value(&self, body: &Body, phi: Inst) -> bool {
+        body.operands(phi).iter().any(|&source| source.is_use() && !self.is_undefined(source))
+    }
+
+    /// Where a copy for an edge goes, and whether the code from there on is sure not to write its source.
+    #[inline]
+    fn exit(&mut self, body: &Body, from: Block, to: Block) -> (usize, bool) {
+        if body.block_flags(to).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET) {
+            return (body.before_leaving(from, to), false);
+        }
+        let plain = &mut self.exits[from.index()].plain;
+        if let Some(position) = *plain {
+            return (position as usize, true);
+        }
+        let position = body.first_terminator(from);
+        let mut operands = body.insts(from)[position..].iter().flat_map(|&inst| body.operands(inst));
+        *plain = operands.all(|operand| !operand.is_def()).then_some(position as u32);
+        (position, plain.is_some())
     }
 
     fn is_undefined(&self, source: Operand) -> bool {
@@ -131,12 +170,7 @@ impl PhiElimination {
         phi: Inst,
         temporary: VirtReg,
     ) -> Result<(), Error> {
-        if body
-            .operands(phi)
-            .iter()
-            .filter(|operand| operand.is_use())
-            .all(|&source| self.is_undefined(source))
-        {
+        if !self.has_value(body, phi) {
             return Ok(());
         }
         for index in (1..body.operands(phi).len()).step_by(2) {
@@ -145,16 +179,18 @@ impl PhiElimination {
             let Some(from) = from.filter(|_| source.is_use()) else {
                 return Err(Error::invalid(body, phi, "a PHI lists pairs of a register and a block"));
             };
-            if self.served[from.index()].replace(temporary) == Some(temporary) {
+            if self.exits[from.index()].served.replace(temporary) == Some(temporary) {
                 continue;
             }
-            let position = body.before_leaving(from, block);
+            let (position, is_plain) = self.exit(body, from, block);
             let defines_source =
                 |&inst: &Inst| body.operands(inst).iter().any(|it| it.is_def() && it.reg() == source.reg());
             if self.is_undefined(source) {
                 let inst = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(temporary)]);
-                self.edits.insert(from, position, inst);
-            } else if let Some(offset) = body.insts(from)[position..].iter().rposition(defines_source) {
+                self.undefined_sources.push((from, position, inst));
+            } else if !is_plain
+                && let Some(offset) = body.insts(from)[position..].iter().rposition(defines_source)
+            {
                 self.place_late_source(body, phi, source, temporary, (from, position + offset))?;
             } else {
                 let copy = body.new_copy(Operand::def(temporary), source);

@@ -1,8 +1,7 @@
 //! Copies that go without joining: those of reserved registers, of constants and of dead values.
 
-use std::cmp::Reverse;
-
-use super::groups::Place;
+use super::order::Candidate;
+use super::sets::Place;
 use super::{Fate, Run, copy_operands};
 use crate::analysis::Point;
 use crate::ir::{Inst, Operand, OperandFlags, OperandValue};
@@ -25,25 +24,11 @@ struct Constant {
 }
 
 impl Run<'_> {
-    /// Deals with the copies that need no liveness, and lists those between virtual registers.
-    pub(super) fn simplify_copies(&mut self) {
-        self.state.order.clear();
-        self.state.indices.clear();
-        for turn in 0..self.state.survey.copies.len() {
-            let index = self.state.survey.copies[turn];
-            let Some((to, from)) = self.copy_at(index) else { continue };
-            let Some(reg) = to.virt() else {
-                self.repeat_constant(index, to, from);
-                continue;
-            };
-            let value = &self.state.survey[reg];
-            if value.uses == 0 && value.only_write().is_some() {
-                self.state.indices.push(index);
-            } else if let Some(source) = self.fixed_reg(from) {
-                self.use_reserved(index, to, source);
-            } else if !from.is_undef() {
-                self.state.order.push((Reverse(0), index));
-            }
+    /// Makes the copy of an undefined value an IMPLICIT_DEF.
+    pub(super) fn leave_undefined(&mut self, index: u32, to: Operand, from: Operand) {
+        if self.body.opcode(self.inst(index)) == OpcodeId::COPY {
+            self.body.replace_inst(self.inst(index), OpcodeId::IMPLICIT_DEF, &[to]);
+            from.virt().into_iter().for_each(|reg| self.lose_use(reg));
         }
     }
 
@@ -55,26 +40,27 @@ impl Run<'_> {
     }
 
     /// Replaces the copy of a reserved register with that register, if it cannot change meanwhile.
-    fn use_reserved(&mut self, index: u32, to: Operand, source: PhysReg) -> Option<()> {
+    #[inline]
+    pub(super) fn use_reserved(&mut self, index: u32, to: Operand, source: PhysReg) -> Option<()> {
         let reg = to.virt().filter(|_| self.machine.is_reserved(source) && to.sub_reg().is_none())?;
-        let (tables, numbering, value) = (self.tables, &self.state.survey.numbering, self.state.survey[reg]);
+        let (tables, survey, value) = (self.tables, &self.state.survey, self.state.survey[reg]);
         let fits = tables.contains(self.body.class(reg), source) && !self.machine.is_per_lane(source);
         let changes_source = |operand: &Operand| match operand.value() {
             OperandValue::Phys(other) => operand.is_def() && tables.overlaps(other, source),
             OperandValue::RegMask(_) => true,
             _ => false,
         };
-        let (first, last) = value.used;
+        let last = value.last;
         let is_steady = || {
-            index < first
-                && last - index <= MAX_SEARCH
-                && numbering.position_of_index(last) == numbering.position_of_index(index)
+            last - index <= MAX_SEARCH
+                && survey.are_in_one_block(index, last)
                 && !(index + 1..=last)
                     .any(|index| self.body.operands(self.inst(index)).iter().any(changes_source))
         };
         (fits && value.only_write() == Some(index) && (tables.is_constant(source) || is_steady())).then(
             || {
                 self.state.survey[reg].replacement = Some(source);
+                self.state.sets.touch(reg);
                 self.state.fates[index as usize] = Fate::Removed;
                 self.counts.joined += 1;
             },
@@ -83,7 +69,7 @@ impl Run<'_> {
 
     pub(super) fn repeat_remaining_constants(&mut self) {
         let mut order = std::mem::take(&mut self.state.order);
-        order.retain(|&(_, index)| {
+        order.retain(|&Candidate { index, .. }| {
             self.fate(index) == Fate::Stays
                 && self
                     .copy_at(index)
@@ -94,7 +80,7 @@ impl Run<'_> {
 
     /// Turns the copy of a cheap constant into the instruction that makes it.
     #[inline]
-    fn repeat_constant(&mut self, index: u32, to: Operand, from: Operand) -> Option<()> {
+    pub(super) fn repeat_constant(&mut self, index: u32, to: Operand, from: Operand) -> Option<()> {
         let constant = self.trace_constant(from)?;
         let class = match self.body.opcode(constant.inst) {
             OpcodeId::IMPLICIT_DEF => self.body.class(constant.reg),
@@ -113,7 +99,9 @@ impl Run<'_> {
         }
         self.body.set_location(inst, self.body.location(self.inst(index)));
         self.state.fates[index as usize] = Fate::Replaced(inst);
-        self.state.survey[constant.reg].repetition.get_or_insert(inst);
+        if self.body.notes(constant.inst).debug_number != 0 {
+            self.state.repetitions.entry(constant.inst).or_insert(inst);
+        }
         self.counts.rematerialized += 1;
         self.lose_use(from.virt()?);
         Some(())
@@ -216,18 +204,18 @@ impl Run<'_> {
         }
 
         // The constant is wider than what is copied, so it joins the set under a name of its own.
-        let is_alone = self.state.groups.lanes_at(place.root, Point::middle(index)).is_empty();
+        let is_alone = self.state.ranges.lanes_at(place.root, Point::middle(index)).is_empty();
         let is_nested = common.a_idx.is_none() || common.b_idx.is_none();
         (is_alone && is_nested && !self.machine.parts(common.class).is_tuple()).then_some(())?;
         let wide = self.body.new_virt_reg_like(place.root);
         self.state.survey.add_value();
-        self.state.groups.add_member();
+        self.state.sets.add_member();
+        self.state.ranges.request(wide);
         let (host, guest) = match common.a_idx {
             SubRegId::NONE => (place.root, Place { root: wide, part: common.b_idx }),
             part => (wide, Place { root: place.root, part }),
         };
-        self.state.groups.join(self.tables, host, guest, |_| true);
-        self.body.set_class(host, common.class);
+        self.merge(common.class, host, guest);
         Some(Operand::def(wide))
     }
 
@@ -250,9 +238,8 @@ impl Run<'_> {
             if copy.is_none() && !is_trivially_rematerializable(self.body, self.machine, inst) {
                 continue;
             }
-            let value = &mut self.state.survey[reg];
-            value.is_removed = true;
-            if let Some(repetition) = value.repetition {
+            self.state.survey[reg].is_removed = true;
+            if let Some(&repetition) = self.state.repetitions.get(&inst) {
                 hand_over_debug_number(self.body, inst, repetition);
             }
             self.state.fates[index as usize] = Fate::Removed;

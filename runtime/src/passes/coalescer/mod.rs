@@ -7,39 +7,57 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `survey` | One sweep finds the copies and each register's operands; liveness for those that need it |
+//! | `survey` | One sweep finds the copies and each register's operands |
 //! | `constants` | Copies that go without joining: of reserved registers, constants and dead values |
+//! | `local` | Joins that need no liveness |
+//! | `order` | Which of the other copies come first; the liveness of their registers |
 //! | `join` | Whether two sets may share a register, and of which class |
-//! | `groups` | The sets, and where each is live |
-//! | `rename` | The new code |
+//! | `redundant` | Copies that stay unjoined but change nothing |
+//! | `sets`, `ranges` | The sets, and where each is live |
+//! | `rename`, `debug` | The new code, and where it has the values that the debugger asks for |
 
 mod constants;
-mod groups;
+mod debug;
 mod join;
+mod local;
+mod order;
+mod ranges;
+mod redundant;
 mod rename;
+mod sets;
 mod survey;
 
-use std::cmp::Reverse;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::groups::{Groups, Place};
-use self::join::Refusals;
+use self::local::Span;
+use self::order::Candidate;
+use self::ranges::Ranges;
+use self::sets::{Place, Sets};
 use self::survey::Survey;
 use crate::analysis::BlockFrequencies;
 use crate::ir::{Body, Inst, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract};
-use crate::tables::{OpcodeId, Tables};
+use crate::tables::{OpcodeId, Tables, VirtReg};
 use crate::{Error, Machine, Pass};
 
 /// The pass `register-coalescer`.
 #[derive(Default)]
 pub struct Coalescer {
     survey: Survey,
-    groups: Groups,
-    refusals: Refusals,
+    sets: Sets,
+    /// By the root of a set that has been joined locally.
+    spans: Vec<Span>,
+    ranges: Ranges,
     /// By index.
     fates: Vec<Fate>,
-    /// The copies between virtual registers that have yet to be joined, each after its frequency.
-    order: Vec<(Reverse<u32>, u32)>,
+    /// The copies between virtual registers that have yet to be joined.
+    order: Vec<Candidate>,
+    /// The weight of all copies from one set to another.
+    affinities: FxHashMap<[VirtReg; 2], f32>,
+    /// The pairs of large sets that have been found to clash in this round.
+    refusals: FxHashSet<[Place; 2]>,
+    /// For each constant that the debugger refers to, an instruction that now computes it elsewhere.
+    repetitions: FxHashMap<Inst, Inst>,
     indices: Vec<u32>,
     code: Vec<Inst>,
 }
@@ -68,12 +86,14 @@ struct Counts {
     joined: u64,
     rematerialized: u64,
     dead: u64,
+    redundant: u64,
 }
 
 /// The two sides of a COPY, or of a SUBREG_TO_REG, which is a copy to a part of a new value.
-#[inline]
+#[inline(always)]
 fn copy_operands(body: &Body, inst: Inst) -> Option<(Operand, Operand)> {
     let (to, from) = match (body.opcode(inst), body.operands(inst)) {
+        (OpcodeId::COPY, &[to, from]) => (to, from),
         (OpcodeId::COPY, [to, from, rest @ ..])
             if rest.iter().all(|it| it.phys().is_some() && it.is_use()) =>
         {
@@ -106,27 +126,33 @@ impl Pass for Coalescer {
         }
         let machine = Machine::of(body);
         self.survey.sweep(body);
-        self.groups.reset(body.virt_reg_count());
+        self.sets.reset(body.virt_reg_count());
+        self.spans.resize(body.virt_reg_count(), Span::default());
+        self.ranges.reset(body.virt_reg_count());
+        self.repetitions.clear();
         self.fates.clear();
         self.fates.resize(self.survey.numbering.index_count(), Fate::Stays);
 
         let tables = body.tables();
         let mut run = Run { body, tables, machine: &machine, state: self, counts: Counts::default() };
-        // Constants that go to physical registers come first, as that shortens their lives.
         run.simplify_copies();
         run.remove_dead_code();
+        run.follow_local_joins();
         if !run.state.order.is_empty() {
             let frequencies = context.analyses.get::<BlockFrequencies>(run.body);
             run.order_copies(&frequencies);
-            run.state.survey.trace(run.body, run.machine, &run.state.fates);
+            run.trace();
             run.join_copies();
             run.repeat_remaining_constants();
             run.remove_dead_code();
+            run.remove_redundant_copies();
         }
+        run.follow_joins();
         run.rename();
         context.count("register-coalescer.joined", run.counts.joined);
         context.count("register-coalescer.rematerialized", run.counts.rematerialized);
         context.count("register-coalescer.dead-definitions", run.counts.dead);
+        context.count("register-coalescer.redundant-copies", run.counts.redundant);
         context.count("register-coalescer.copies-left", run.state.order.len() as u64);
         Ok(())
     }
@@ -143,35 +169,38 @@ impl Run<'_> {
         self.state.fates[index as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy_at(&self, index: u32) -> Option<(Operand, Operand)> {
         copy_operands(self.body, self.inst(index))
     }
 
     /// Where an operand's virtual register lies now.
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, operand: Operand) -> Option<Place> {
-        self.state.groups.find(self.tables, operand.virt()?).inner(self.tables, operand.sub_reg())
+        self.state.sets.find(self.tables, operand.virt()?).inner(self.tables, operand.sub_reg())
     }
 
-    /// Sorts the copies that are left, and asks for the liveness of their registers.
-    fn order_copies(&mut self, frequencies: &BlockFrequencies) {
-        let Coalescer { order, survey, fates, .. } = self.state;
-        order.retain_mut(|(frequency, index)| {
-            let Some((to, from)) = copy_operands(self.body, survey.numbering.inst(*index)) else {
-                return false;
+    /// Deals with the copies that need no liveness, and lists the others between virtual registers.
+    fn simplify_copies(&mut self) {
+        self.state.order.clear();
+        self.state.indices.clear();
+        for turn in 0..self.state.survey.copies.len() {
+            let index = self.state.survey.copies[turn];
+            let Some((to, from)) = self.copy_at(index) else { continue };
+            let Some(reg) = to.virt() else {
+                self.repeat_constant(index, to, from);
+                continue;
             };
-            let (Some(to), Some(from)) = (to.virt(), from.virt()) else { return false };
-            if fates[*index as usize] != Fate::Stays || survey[from].replacement.is_some() {
-                return false;
+            let value = &self.state.survey[reg];
+            if value.uses == 0 && value.only_write().is_some() {
+                self.state.indices.push(index);
+            } else if from.is_undef() {
+                self.leave_undefined(index, to, from);
+            } else if let Some(source) = self.fixed_reg(from) {
+                self.use_reserved(index, to, source);
+            } else if self.join_locally(index, to, from).is_none() {
+                self.state.order.push(Candidate::new(index));
             }
-            (survey[to].is_traced, survey[from].is_traced) = (true, true);
-            let block = self.body.layout()[survey.numbering.position_of_index(*index)];
-            *frequency = Reverse(frequencies.of(block).to_bits());
-            true
-        });
-        order.sort_unstable_by_key(|&(Reverse(frequency), index)| {
-            u64::from(!frequency) << 32 | u64::from(index)
-        });
+        }
     }
 }

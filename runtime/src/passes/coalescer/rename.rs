@@ -1,27 +1,28 @@
 //! Gives each operand the register of its set, and drops the copies that have become needless.
 
-use super::survey::Mention;
+use super::order::Candidate;
 use super::{Coalescer, Fate, Run};
 use crate::analysis::Point;
-use crate::ir::{AnyReg, Inst, Operand, OperandFlags, VirtRegNotes};
-use crate::passes::debug_values;
+use crate::ir::{AnyReg, Operand, OperandFlags, VirtRegNotes};
 use crate::tables::{OpcodeId, SubRegId, VirtReg};
 
 impl Run<'_> {
     pub(super) fn rename(&mut self) {
-        for turn in 0..self.state.survey.mentions.len() {
-            let Mention { reg, index, operand } = self.state.survey.mentions[turn];
-            if self.is_renamed(reg) {
-                match self.fate(index) {
-                    Fate::Stays => self.rename_operand(self.inst(index), operand as usize, index),
-                    Fate::Replaced(inst) if operand == 0 => self.rename_operand(inst, 0, index),
-                    _ => {}
+        for turn in 0..self.state.survey.mentions().len() {
+            let mention = self.state.survey.mentions()[turn];
+            let reg = mention.reg();
+            if self.state.sets.is_joined(reg) {
+                let inst = match self.fate(mention.index) {
+                    Fate::Stays => self.inst(mention.index),
+                    Fate::Replaced(inst) if mention.position == 0 => inst,
+                    _ => continue,
+                };
+                // A copy that has become an IMPLICIT_DEF has lost its source.
+                if let Some(&operand) = self.body.operands(inst).get(mention.position as usize) {
+                    self.body.operands_mut(inst)[mention.position as usize] =
+                        self.renamed_at(operand, mention.index);
                 }
             }
-        }
-        for turn in 0..self.state.survey.debug.len() {
-            let (inst, next) = self.state.survey.debug[turn];
-            self.rename_debug(inst, next);
         }
         self.rebuild_blocks();
         for turn in 0..self.body.arguments.len() {
@@ -51,7 +52,7 @@ impl Run<'_> {
             self.body.set_insts(block, code);
         }
         // The result of a SUBREG_TO_REG cannot be a part of a register.
-        for &(_, index) in &self.state.order {
+        for &Candidate { index, .. } in &self.state.order {
             let inst = self.state.survey.numbering.inst(index);
             if let (OpcodeId::SUBREG_TO_REG, &[to, _, from, part]) =
                 (self.body.opcode(inst), self.body.operands(inst))
@@ -68,7 +69,7 @@ impl Run<'_> {
 
     /// The register that a whole one has become.
     fn successor(&mut self, reg: VirtReg) -> Option<VirtReg> {
-        let (place, value) = (self.state.groups.find(self.tables, reg), &self.state.survey[reg]);
+        let (place, value) = (self.state.sets.find(self.tables, reg), &self.state.survey[reg]);
         (place.part.is_none() && !value.is_removed && value.replacement.is_none()).then_some(place.root)
     }
 
@@ -87,65 +88,28 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn is_renamed(&self, reg: VirtReg) -> bool {
-        self.state.groups.is_joined(reg) || self.state.survey[reg].replacement.is_some()
-    }
-
-    #[inline]
-    fn renamed(&mut self, mut operand: Operand) -> Option<Operand> {
-        if self.state.survey[operand.virt()?].replacement.is_some() {
-            operand.set_reg(self.fixed_reg(operand)?);
-            operand.set_sub_reg(SubRegId::NONE);
-        } else {
-            let place = self.place(operand)?;
-            operand.set_reg(place.root);
-            operand.set_sub_reg(place.part);
+    pub(super) fn renamed(&mut self, mut operand: Operand) -> Operand {
+        let Some(reg) = operand.virt() else { return operand };
+        if self.state.survey[reg].replacement.is_none() {
+            return self.state.sets.find(self.tables, reg).rename(self.tables, operand);
         }
-        Some(operand.without(OperandFlags::LAST))
+        operand.set_reg(self.fixed_reg(operand).expect("a member of a class has its parts"));
+        operand.set_sub_reg(SubRegId::NONE);
+        operand.without(OperandFlags::LAST)
     }
 
+    /// A write of a part keeps the others if any is live.
     #[inline]
-    fn rename_operand(&mut self, inst: Inst, position: usize, index: u32) {
-        let operand = self.body.operands(inst)[position];
-        let mut operand = self.renamed(operand).expect("a joint class has the parts of its parts");
-        if let Some(root) = operand.virt().filter(|_| operand.is_def() && operand.sub_reg().is_some()) {
+    fn renamed_at(&mut self, operand: Operand, index: u32) -> Operand {
+        let mut operand = self.renamed(operand);
+        let ranges = &self.state.ranges;
+        if operand.is_def()
+            && operand.sub_reg().is_some()
+            && let Some(root) = operand.virt().filter(|&root| ranges.number(root).is_some())
+        {
             let point = if operand.is_early_clobber() { Point::before(index) } else { Point::middle(index) };
-            operand.set(OperandFlags::UNDEF, self.state.groups.lanes_at(root, point).is_empty());
+            operand.set(OperandFlags::UNDEF, ranges.lanes_at(root, point).is_empty());
         }
-        self.body.operands_mut(inst)[position] = operand;
-    }
-
-    /// `next` is the index that follows the instruction.
-    fn rename_debug(&mut self, inst: Inst, next: u32) {
-        for position in 0..self.body.operands(inst).len() {
-            let operand = self.body.operands(inst)[position];
-            let Some(reg) = operand.virt() else { continue };
-            let is_lost = self.state.survey[reg].is_removed || !self.keeps_value(reg, next);
-            match self.renamed(operand).filter(|_| !is_lost) {
-                Some(operand) => self.body.operands_mut(inst)[position] = operand,
-                None => debug_values::make_unknown(self.body, inst, position),
-            }
-        }
-    }
-
-    /// Whether a register's value is still in its new place before `next`. Once it is dead, that place
-    /// may get another value.
-    fn keeps_value(&mut self, reg: VirtReg, next: u32) -> bool {
-        let root = self.state.groups.find(self.tables, reg).root;
-        let Coalescer { survey, groups, fates, .. } = &*self.state;
-        if let Some(source) = survey[reg].replacement {
-            return self.tables.is_constant(source) || next <= survey[reg].used.1;
-        }
-        if !groups.is_joined(reg) {
-            return true;
-        }
-        let (point, segments) = (Point::before(next).previous(), survey.lifetimes.segments(reg.index()));
-        let latest = segments[..segments.partition_point(|segment| segment.start <= point)].last();
-        latest.is_some_and(|segment| {
-            segment.end > survey.numbering.start(survey.numbering.position_at(point))
-                && groups.all_writes(root, segment.end..Point::before(next), |index| {
-                    fates[index as usize] == Fate::Joined
-                })
-        })
+        operand
     }
 }

@@ -1,130 +1,141 @@
-//! What the coalescer knows of the function as it was before the pass.
-//!
-//! Only registers on both sides of a copy need liveness. That spares the physical registers and about
-//! half of the virtual ones.
+//! What one sweep tells of the function as it was before the pass.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
-use super::Fate;
-use crate::Machine;
-use crate::analysis::lifetimes::Lifetimes;
-use crate::analysis::{Access, Numbering};
+use crate::analysis::Numbering;
 use crate::ir::{Body, Inst, Operand};
 use crate::tables::{OpcodeId, PhysReg, VirtReg};
-
-const NO_WRITER: u32 = 0;
-const SEVERAL_WRITERS: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Survey {
     pub numbering: Numbering,
-    /// The virtual operands, in the order of the code.
-    pub mentions: Vec<Mention>,
     /// The indices of the COPYs and SUBREG_TO_REGs.
     pub copies: Vec<u32>,
     /// The debug instructions, each with the index that follows it.
     pub debug: Vec<(Inst, u32)>,
-    /// Of the traced registers.
-    pub lifetimes: Lifetimes,
+    /// Longer than `mention_count`, so that the sweep can write before it knows whether to count.
+    mentions: Vec<Mention>,
+    mention_count: usize,
     values: Vec<Value>,
 }
 
 /// An operand that names a virtual register.
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
-    pub reg: VirtReg,
+    pub operand: Operand,
     pub index: u32,
-    pub operand: u32,
+    pub position: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+impl Mention {
+    #[inline]
+    pub fn reg(&self) -> VirtReg {
+        self.operand.virt().unwrap_or(VirtReg::new(0))
+    }
+}
+
+/// The indices at which a virtual register is mentioned, and what becomes of it.
+#[derive(Clone, Copy)]
 pub(super) struct Value {
+    pub first_read: u32,
+    pub first_write: u32,
+    pub last_write: u32,
+    pub last: u32,
     /// The operands that use it and have not been removed.
     pub uses: u32,
-    writer: u32,
-    /// The index of its first use, and of its last.
-    pub used: (u32, u32),
-    /// An instruction that now computes it elsewhere.
-    pub repetition: Option<Inst>,
     /// The reserved register that takes its place.
     pub replacement: Option<PhysReg>,
-    pub is_traced: bool,
     pub is_removed: bool,
 }
 
 impl Value {
-    /// The index of the instruction that writes it, if only one does, and keeps nothing of it.
+    const UNSEEN: Self = Self {
+        first_read: u32::MAX,
+        first_write: u32::MAX,
+        last_write: 0,
+        last: 0,
+        uses: 0,
+        replacement: None,
+        is_removed: false,
+    };
+
+    /// Whether it is written, with nothing kept, before the layout first reads it.
+    #[inline]
+    pub fn starts_afresh(&self) -> bool {
+        self.first_write < self.first_read
+    }
+
+    /// The index of the instruction that writes it, if only one does, and it starts afresh there.
     #[inline]
     pub fn only_write(&self) -> Option<u32> {
-        Some(self.writer).filter(|&index| index != NO_WRITER && index != SEVERAL_WRITERS)
+        (self.first_write == self.last_write && self.starts_afresh()).then_some(self.first_write)
     }
 
     #[inline]
     fn note(&mut self, operand: Operand, index: u32) {
-        if operand.is_def() {
-            self.writer = if self.writer == NO_WRITER && !operand.reads() { index } else { SEVERAL_WRITERS };
-        } else {
-            self.used = (if self.uses == 0 { index } else { self.used.0 }, index);
-            self.uses += 1;
-        }
+        let writes = operand.is_def();
+        let reads = !writes | operand.sub_reg().is_some() & !operand.is_undef();
+        self.first_read = self.first_read.min(select_unpredictable(reads, index, u32::MAX));
+        self.first_write = self.first_write.min(select_unpredictable(writes, index, u32::MAX));
+        self.last_write = select_unpredictable(writes, index, self.last_write);
+        self.last = index;
+        self.uses += u32::from(!writes);
     }
 }
 
 impl Survey {
-    /// Also makes each copy of an undefined value an IMPLICIT_DEF.
-    pub fn sweep(&mut self, body: &mut Body) {
+    pub fn sweep(&mut self, body: &Body) {
         self.numbering.reset(body);
-        self.mentions.clear();
         self.copies.clear();
         self.debug.clear();
-        self.values.clear();
-        self.values.resize(body.virt_reg_count(), Value::default());
-        for position in 0..body.layout().len() {
-            let block = body.layout()[position];
+        let mut count = 0;
+        for &block in body.layout() {
             let mut index = self.numbering.push_boundary();
-            for turn in 0..body.insts(block).len() {
-                let inst = body.insts(block)[turn];
+            for &inst in body.insts(block) {
                 if body.is_debug(inst) {
                     self.debug.push((inst, index + 1));
                     continue;
                 }
                 index = self.numbering.push(inst);
-                match (body.opcode(inst), body.operands(inst)) {
-                    (OpcodeId::COPY, &[to, from]) if from.is_undef() && to.virt().is_some() => {
-                        body.replace_inst(inst, OpcodeId::IMPLICIT_DEF, &[to]);
-                    }
-                    (OpcodeId::COPY | OpcodeId::SUBREG_TO_REG, _) => self.copies.push(index),
-                    _ => {}
+                if matches!(body.opcode(inst), OpcodeId::COPY | OpcodeId::SUBREG_TO_REG) {
+                    self.copies.push(index);
                 }
-                for (position, &operand) in body.operands(inst).iter().enumerate() {
-                    if let Some(reg) = operand.virt() {
-                        self.values[reg.index()].note(operand, index);
-                        self.mentions.push(Mention { reg, index, operand: position as u32 });
-                    }
+                let operands = body.operands(inst);
+                if self.mentions.len() < count + operands.len() {
+                    let filler = Mention { operand: Operand::NO_REG, index, position: 0 };
+                    self.mentions.resize(count + operands.len() + 256, filler);
+                }
+                // Which operands are virtual is hard to predict, so this loop has no branch.
+                for (position, &operand) in (0..).zip(operands) {
+                    self.mentions[count] = Mention { operand, index, position };
+                    count += usize::from(operand.virt().is_some());
                 }
             }
         }
         self.numbering.push_boundary();
+        self.mention_count = count;
+        self.values.clear();
+        self.values.resize(body.virt_reg_count(), Value::UNSEEN);
+        for mention in &self.mentions[..count] {
+            self.values[mention.reg().index()].note(mention.operand, mention.index);
+        }
     }
 
-    /// Computes the liveness of the registers that ask for it, in the code that stays.
-    pub fn trace(&mut self, body: &Body, machine: &Machine, fates: &[Fate]) {
-        self.lifetimes.reset(self.values.len());
-        for &Mention { reg, index, operand } in &self.mentions {
-            if self.values[reg.index()].is_traced && fates[index as usize] == Fate::Stays {
-                let operand = body.operands(self.numbering.inst(index))[operand as usize];
-                let whole = machine.parts(body.class(reg)).whole;
-                if let Some(access) = Access::of(body, machine, operand, index, whole) {
-                    self.lifetimes.note(reg.index(), access);
-                }
-            }
-        }
-        self.lifetimes.finish(&self.numbering);
+    /// The virtual operands, in the order of the code.
+    #[inline]
+    pub fn mentions(&self) -> &[Mention] {
+        &self.mentions[..self.mention_count]
+    }
+
+    #[inline]
+    pub fn are_in_one_block(&self, a: u32, b: u32) -> bool {
+        self.numbering.position_of_index(a) == self.numbering.position_of_index(b)
     }
 
     /// Makes room for a register that the pass has added.
     pub fn add_value(&mut self) {
-        self.values.push(Value::default());
+        self.values.push(Value::UNSEEN);
     }
 }
 

@@ -7,16 +7,18 @@
 //! %a = EXTRACT_SUBREG %t, lo          =>  %a = COPY %t.lo
 //! ```
 //!
-//! Where `%b` lives on, its copy would survive coalescing, so the instruction is first commuted or
-//! given a three-address form if a rule allows it.
+//! Where `%b` lives on, its copy would survive coalescing, so the instruction is first commuted, moved
+//! below the last use of `%b`, or given a three-address form.
 
 mod forms;
+mod sinking;
+mod survey;
 mod ties;
 mod tuples;
 
-use self::forms::Forms;
+use self::forms::{Choice, Forms};
 use crate::Error;
-use crate::ir::{Body, Inst, InstMarks, Operand, OperandFlags, Properties};
+use crate::ir::{Block, Body, Inst, InstMarks, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::{InstFlags, OpcodeId, VirtReg};
 
@@ -34,6 +36,32 @@ impl TwoAddress {
     pub fn without_rewrites() -> Self {
         Self { keeps_forms: true, ..Self::default() }
     }
+
+    /// Adds what becomes of an instruction to the code, unless it moves further down.
+    #[inline]
+    fn lower(
+        &mut self,
+        body: &mut Body,
+        block: Block,
+        position: usize,
+        may_rewrite: bool,
+    ) -> Result<Choice, Error> {
+        let (inst, start) = (body.insts(block)[position], self.code.len());
+        match body.opcode(inst) {
+            OpcodeId::REG_SEQUENCE => tuples::reg_sequence(body, inst, &mut self.code)?,
+            OpcodeId::INSERT_SUBREG => tuples::insert_subreg(body, inst, &mut self.code)?,
+            OpcodeId::EXTRACT_SUBREG => tuples::extract_subreg(body, inst, &mut self.code)?,
+            _ => {
+                if may_rewrite && self.forms.choose(body, block, position, &mut self.code) == Choice::Moved {
+                    return Ok(Choice::Moved);
+                }
+                ties::resolve(body, inst, &mut self.code)?;
+                lift_above_terminators(body, inst, &mut self.code, start)?;
+                self.code.push(inst);
+            }
+        }
+        Ok(Choice::Stays)
+    }
 }
 
 impl Pass for TwoAddress {
@@ -50,44 +78,25 @@ impl Pass for TwoAddress {
     }
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
-        let needs_work = |body: &Body, inst| {
-            body.marks(inst).contains(InstMarks::HAS_TIES)
-                || matches!(
-                    body.opcode(inst),
-                    OpcodeId::REG_SEQUENCE | OpcodeId::INSERT_SUBREG | OpcodeId::EXTRACT_SUBREG
-                )
-        };
         let mut has_started = false;
         let mut may_rewrite = false;
         let mut added = 0;
         for index in 0..body.layout().len() {
             let block = body.layout()[index];
-            let Some(first) = body.insts(block).iter().position(|&inst| needs_work(body, inst)) else {
-                continue;
-            };
+            let Some(mut next) = find_work(body, block, 0) else { continue };
             if !std::mem::replace(&mut has_started, true) {
                 may_rewrite = !self.keeps_forms && body.attribute("optnone").is_none();
                 self.forms.reset();
             }
             self.code.clear();
-            self.code.extend_from_slice(&body.insts(block)[..first]);
-            for position in first..body.insts(block).len() {
-                let inst = body.insts(block)[position];
-                match body.opcode(inst) {
-                    _ if !needs_work(body, inst) => self.code.push(inst),
-                    OpcodeId::REG_SEQUENCE => tuples::reg_sequence(body, inst, &mut self.code)?,
-                    OpcodeId::INSERT_SUBREG => tuples::insert_subreg(body, inst, &mut self.code)?,
-                    OpcodeId::EXTRACT_SUBREG => tuples::extract_subreg(body, inst, &mut self.code)?,
-                    _ => {
-                        let start = self.code.len();
-                        if may_rewrite {
-                            self.forms.choose(body, block, inst, &mut self.code);
-                        }
-                        ties::resolve(body, inst, &mut self.code)?;
-                        lift_above_terminators(body, inst, &mut self.code, start)?;
-                        self.code.push(inst);
-                    }
+            let mut done = 0;
+            loop {
+                self.code.extend_from_slice(&body.insts(block)[done..next]);
+                if next == body.insts(block).len() {
+                    break;
                 }
+                done = next + usize::from(self.lower(body, block, next, may_rewrite)? == Choice::Stays);
+                next = find_work(body, block, done).unwrap_or(body.insts(block).len());
             }
             added += self.code.len() - body.insts(block).len();
             body.set_insts(block, &self.code);
@@ -98,6 +107,19 @@ impl Pass for TwoAddress {
         }
         Ok(())
     }
+}
+
+/// The position of the next instruction that has a tie or builds a tuple.
+#[inline]
+fn find_work(body: &Body, block: Block, start: usize) -> Option<usize> {
+    let needs_work = |&inst: &Inst| {
+        body.marks(inst).contains(InstMarks::HAS_TIES)
+            || matches!(
+                body.opcode(inst),
+                OpcodeId::REG_SEQUENCE | OpcodeId::INSERT_SUBREG | OpcodeId::EXTRACT_SUBREG
+            )
+    };
+    body.insts(block)[start..].iter().position(needs_work).map(|offset| start + offset)
 }
 
 /// Moves `code[start..]`, the copies for `inst`, before any terminators that precede it.
@@ -127,7 +149,7 @@ fn lift_above_terminators(body: &Body, inst: Inst, code: &mut [Inst], start: usi
 }
 
 /// Adds a copy for `inst` to the code before it.
-#[inline]
+#[inline(always)]
 fn push_copy(body: &mut Body, inst: Inst, to: Operand, from: Operand, code: &mut Vec<Inst>) {
     let unfit = OperandFlags::IMPLICIT | OperandFlags::LAST | OperandFlags::EARLY_CLOBBER;
     let copy = body.new_copy(to.without(unfit), from.without(unfit));

@@ -3,6 +3,7 @@
 use super::{preserve_uses, push_copy};
 use crate::Error;
 use crate::ir::{AnyReg, Body, Inst, Operand, OperandFlags, Properties};
+use crate::tables::SubRegId;
 
 /// Beyond this many operands, looking at all the others for each tie would take quadratic time.
 const MAX_SEARCHED_OPERANDS: usize = 64;
@@ -10,6 +11,39 @@ const MAX_SEARCHED_OPERANDS: usize = 64;
 /// Makes the two ends of each tie of `inst` equal, and adds the copies that this takes to `code`.
 #[inline]
 pub(super) fn resolve(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Result<(), Error> {
+    if resolve_plain(body, inst, code).is_some() { Ok(()) } else { resolve_any(body, inst, code) }
+}
+
+/// Nearly every tie is of the first two operands, whose whole virtual registers stand nowhere else.
+#[inline]
+fn resolve_plain(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Option<()> {
+    let [def, source, rest @ ..] = body.operands(inst) else { return None };
+    let (result, reg) = (def.virt()?, source.virt()?);
+    let is_involved = |it: &Operand| it.is_tied() | (it.virt() == Some(result)) | (it.virt() == Some(reg));
+    let wanted = body.tables().operand_class(body.opcode(inst), 1, body.subtarget().hw_mode());
+    let class = body.class(result);
+    let is_plain = source.tied_to(1) == Some(0)
+        && source.reads()
+        && !source.is_def()
+        && reg != result
+        && def.sub_reg().is_none()
+        && !rest.iter().any(is_involved)
+        && wanted.is_none_or(|wanted| wanted == class || body.tables().is_sub_class(class, wanted));
+    is_plain.then_some(())?;
+    push_copy(body, inst, Operand::def(result), *source, code);
+    take_result(&mut body.operands_mut(inst)[1], result.into(), SubRegId::NONE);
+    Some(())
+}
+
+#[inline]
+fn take_result(operand: &mut Operand, result: AnyReg, part: SubRegId) {
+    operand.set_reg(result);
+    operand.set_sub_reg(part);
+    operand.set(OperandFlags::LAST, false);
+}
+
+#[inline(never)]
+fn resolve_any(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Result<(), Error> {
     let count = body.operands(inst).len();
     for index in 0..count {
         let source = body.operands(inst)[index];
@@ -51,10 +85,7 @@ pub(super) fn resolve(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Resu
                     && !operand.is_tied()
                     && fits(body, inst, other, def)
             {
-                let operand = &mut body.operands_mut(inst)[other];
-                operand.set_reg(result);
-                operand.set_sub_reg(def.sub_reg());
-                operand.set(OperandFlags::LAST, false);
+                take_result(&mut body.operands_mut(inst)[other], result, def.sub_reg());
             }
         }
     }

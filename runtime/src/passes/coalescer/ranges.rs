@@ -1,42 +1,40 @@
-//! Sets of virtual registers that have been joined, and where each set is live.
+//! Where each set is live and where it is written.
 //!
-//! A set's liveness is a chain of sorted runs, each less than half as long as the next. Joining a short
-//! range to a long one then costs a logarithm, however many copies meet in one register.
+//! Only the sets on both sides of a copy are traced, which spares the physical registers and most virtual
+//! ones. A set's liveness is a chain of sorted runs, each less than half as long as the next. Joining a
+//! short range to a long one then costs a logarithm, however many copies meet in one register.
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::sets::Place;
 use crate::analysis::lifetimes::{Lifetimes, lanes_at};
-use crate::analysis::{AccessFlags, Point, Segment};
+use crate::analysis::{AccessFlags, Numbering, Point, Segment};
 use crate::tables::{LaneMask, SubRegId, Tables, VirtReg};
 
 /// Runs this short are merged at once.
 const SHORT_RUN: usize = 16;
-const NO_RUN: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
-/// A register as a part of the one that stands for its set.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) struct Place {
-    pub root: VirtReg,
-    pub part: SubRegId,
-}
-
-impl Place {
-    #[inline]
-    pub fn whole(root: VirtReg) -> Self {
-        Self { root, part: SubRegId::NONE }
-    }
-
-    /// The place of a part of this one.
-    #[inline]
-    pub fn inner(self, tables: &Tables, part: SubRegId) -> Option<Self> {
-        Some(Self { root: self.root, part: tables.compose(self.part, part)? })
-    }
+#[derive(Default)]
+pub(super) struct Ranges {
+    /// Of the sets as they were traced, by their numbers.
+    pub lifetimes: Lifetimes,
+    /// By the root of a set as it was traced.
+    numbers: Vec<u32>,
+    /// By number.
+    chains: Vec<Chain>,
+    runs: Vec<Run>,
+    segments: Vec<Segment>,
+    writes: Vec<Write>,
+    unlinked: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-struct Write {
-    point: Point,
-    lanes: LaneMask,
+struct Chain {
+    first_run: u32,
+    size: u32,
 }
 
 #[derive(Clone)]
@@ -54,22 +52,9 @@ impl Run {
 }
 
 #[derive(Clone, Copy)]
-struct Member {
-    parent: Place,
-    /// The shortest run of a root that has been looked at.
-    first_run: u32,
-    size: u32,
-    is_joined: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Groups {
-    members: Vec<Member>,
-    runs: Vec<Run>,
-    segments: Vec<Segment>,
-    writes: Vec<Write>,
-    path: Vec<VirtReg>,
-    chain: Vec<u32>,
+struct Write {
+    point: Point,
+    lanes: LaneMask,
 }
 
 #[inline]
@@ -87,81 +72,74 @@ fn placed(tables: &Tables, part: SubRegId, lanes: LaneMask) -> LaneMask {
     }
 }
 
-fn alone(index: usize) -> Member {
-    Member { parent: Place::whole(VirtReg::new(index)), first_run: NO_RUN, size: 0, is_joined: false }
-}
-
-impl Groups {
+impl Ranges {
     pub fn reset(&mut self, reg_count: usize) {
-        self.members.clear();
-        self.members.extend((0..reg_count).map(alone));
+        self.numbers.clear();
+        self.numbers.resize(reg_count, NONE);
+        self.chains.clear();
+    }
+
+    /// Asks for a set to be traced. One that is asked for after the tracing is live nowhere.
+    #[inline]
+    pub fn request(&mut self, root: VirtReg) {
+        if self.numbers.len() <= root.index() {
+            self.numbers.resize(root.index() + 1, NONE);
+        }
+        if self.numbers[root.index()] == NONE {
+            self.numbers[root.index()] = self.chains.len() as u32;
+            self.chains.push(Chain { first_run: NONE, size: 0 });
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.chains.len()
+    }
+
+    /// The number of a set in `lifetimes`, if it is traced.
+    #[inline]
+    pub fn number(&self, root: VirtReg) -> Option<usize> {
+        Some(self.numbers[root.index()]).filter(|&number| number != NONE).map(|number| number as usize)
+    }
+
+    /// Traces the sets, once `lifetimes` has their accesses.
+    pub fn finish(&mut self, numbering: &Numbering) {
+        self.lifetimes.finish(numbering);
         self.runs.clear();
-        self.segments.clear();
         self.writes.clear();
+        self.segments.clear();
+        self.segments.extend_from_slice(self.lifetimes.all_segments());
+        for (number, chain) in self.chains.iter_mut().enumerate() {
+            let first_write = self.writes.len() as u32;
+            for access in self.lifetimes.accesses(number).iter().filter(|access| access.writes.any()) {
+                let is_early = access.flags.contains(AccessFlags::EARLY_CLOBBER);
+                let point = if is_early { Point::early(access.index) } else { Point::result(access.index) };
+                self.writes.push(Write { point, lanes: access.writes });
+            }
+            let Range { start, end } = self.lifetimes.segment_range(number);
+            let run = Run {
+                segments: start as u32..end as u32,
+                writes: first_write..self.writes.len() as u32,
+                next: NONE,
+            };
+            *chain = Chain { first_run: number as u32, size: run.len() as u32 };
+            self.runs.push(run);
+        }
     }
 
-    /// Makes room for a register that the pass has added, and that is live nowhere.
-    pub fn add_member(&mut self) {
-        self.members.push(alone(self.members.len()));
-    }
-
-    /// Whether a register shares its set with others.
     #[inline]
-    pub fn is_joined(&self, reg: VirtReg) -> bool {
-        self.members[reg.index()].is_joined
+    fn chain(&self, root: VirtReg) -> Chain {
+        self.chains[self.numbers[root.index()] as usize]
     }
 
+    /// The number of segments and writes of a set.
     #[inline]
-    pub fn find(&mut self, tables: &Tables, reg: VirtReg) -> Place {
-        let parent = self.members[reg.index()].parent;
-        if self.members[parent.root.index()].parent.root == parent.root {
-            parent
-        } else {
-            self.shorten(tables, reg)
-        }
-    }
-
-    fn shorten(&mut self, tables: &Tables, mut reg: VirtReg) -> Place {
-        while self.members[reg.index()].parent.root != reg {
-            self.path.push(reg);
-            reg = self.members[reg.index()].parent.root;
-        }
-        let mut place = Place::whole(reg);
-        while let Some(reg) = self.path.pop() {
-            let parent = &mut self.members[reg.index()].parent;
-            place = place.inner(tables, parent.part).expect("a joint class has the parts of its parts");
-            *parent = place;
-        }
-        place
-    }
-
-    /// The number of segments and writes of a set. The questions below are for sets that have been measured.
-    #[inline]
-    pub fn size(&mut self, lifetimes: &Lifetimes, root: VirtReg) -> usize {
-        if self.members[root.index()].first_run == NO_RUN {
-            self.load(lifetimes, root);
-        }
-        self.members[root.index()].size as usize
-    }
-
-    fn load(&mut self, lifetimes: &Lifetimes, root: VirtReg) {
-        let (first_segment, first_write) = (self.segments.len() as u32, self.writes.len() as u32);
-        self.segments.extend(lifetimes.segments(root.index()).iter().copied());
-        for access in lifetimes.accesses(root.index()).iter().filter(|access| access.writes.any()) {
-            let is_early = access.flags.contains(AccessFlags::EARLY_CLOBBER);
-            let point = if is_early { Point::early(access.index) } else { Point::result(access.index) };
-            self.writes.push(Write { point, lanes: access.writes });
-        }
-        let segments = first_segment..self.segments.len() as u32;
-        let run = Run { segments, writes: first_write..self.writes.len() as u32, next: NO_RUN };
-        let member = &mut self.members[root.index()];
-        (member.first_run, member.size) = (self.runs.len() as u32, run.len() as u32);
-        self.runs.push(run);
+    pub fn size(&self, root: VirtReg) -> usize {
+        self.chain(root).size as usize
     }
 
     #[inline]
     fn runs(&self, root: VirtReg) -> impl Iterator<Item = &Run> {
-        let first = self.runs.get(self.members[root.index()].first_run as usize);
+        let first = self.runs.get(self.chain(root).first_run as usize);
         std::iter::successors(first, |run| self.runs.get(run.next as usize))
     }
 
@@ -198,7 +176,7 @@ impl Groups {
         mut sides: [Place; 2],
         mut is_accepted: impl FnMut(u32) -> bool,
     ) -> bool {
-        if self.members[sides[0].root.index()].size > self.members[sides[1].root.index()].size {
+        if self.size(sides[0].root) > self.size(sides[1].root) {
             sides.swap(0, 1);
         }
         let overlap = |small, large| {
@@ -231,9 +209,9 @@ impl Groups {
     /// Makes the set of `guest.root` the part `guest.part` of the set of `host`. Writes by instructions
     /// that `stays` rejects may be forgotten.
     pub fn join(&mut self, tables: &Tables, host: VirtReg, guest: Place, stays: impl Fn(u32) -> bool) {
-        let mut chain = std::mem::take(&mut self.chain);
+        let mut chain = std::mem::take(&mut self.unlinked);
         for side in [guest, Place::whole(host)] {
-            let mut next = self.members[side.root.index()].first_run;
+            let mut next = self.chain(side.root).first_run;
             while let Some(run) = self.runs.get(next as usize) {
                 if side.part.is_some() {
                     let place = |lanes: &mut LaneMask| *lanes = placed(tables, side.part, *lanes);
@@ -251,7 +229,7 @@ impl Groups {
                 let merged = Run {
                     segments: self.merge_segments([shorter.segments, longer.segments]),
                     writes: self.merge_writes(shorter.writes, longer.writes, &stays),
-                    next: NO_RUN,
+                    next: NONE,
                 };
                 self.runs[chain[at] as usize] = merged;
                 chain.remove(at - 1);
@@ -259,16 +237,14 @@ impl Groups {
                 at += 1;
             }
         }
-        let mut member = Member { is_joined: true, ..alone(host.index()) };
+        let mut joint = Chain { first_run: NONE, size: 0 };
         while let Some(index) = chain.pop() {
             let run = &mut self.runs[index as usize];
-            run.next = std::mem::replace(&mut member.first_run, index);
-            member.size += run.len() as u32;
+            run.next = std::mem::replace(&mut joint.first_run, index);
+            joint.size += run.len() as u32;
         }
-        self.members[host.index()] = member;
-        self.members[guest.root.index()] =
-            Member { parent: Place { root: host, part: guest.part }, ..member };
-        self.chain = chain;
+        self.chains[self.numbers[host.index()] as usize] = joint;
+        self.unlinked = chain;
     }
 
     fn merge_writes(
@@ -291,28 +267,48 @@ impl Groups {
         first..self.writes.len() as u32
     }
 
-    fn merge_segments(&mut self, mut sides: [Range<u32>; 2]) -> Range<u32> {
-        const BEYOND: Segment =
-            Segment { start: Point(u32::MAX), end: Point(u32::MAX), lanes: LaneMask::NONE };
+    fn merge_segments(&mut self, [mut left, mut right]: [Range<u32>; 2]) -> Range<u32> {
         let first = self.segments.len();
-        let mut done = Point(0);
-        while sides.iter().any(|side| !side.is_empty()) {
-            let heads = sides
-                .each_ref()
-                .map(|it| if it.is_empty() { BEYOND } else { self.segments[it.start as usize] });
-            let start = done.max(heads[0].start.min(heads[1].start));
-            let mut next = Segment { start, ..BEYOND };
-            for head in heads {
-                next.end = next.end.min(if head.start <= start { head.end } else { head.start });
-                next.lanes |= if head.start <= start { head.lanes } else { LaneMask::NONE };
-            }
-            done = next.end;
-            sides.iter_mut().zip(heads).for_each(|(side, head)| side.start += u32::from(head.end == done));
+        self.segments.reserve(left.len() + right.len());
+        let mut next = |segments: &[Segment]| {
+            let start = |side: &Range<u32>| {
+                if side.is_empty() { Point(NONE) } else { segments[side.start as usize].start }
+            };
+            let side = if start(&left) <= start(&right) { &mut left } else { &mut right };
+            side.next().map(|index| segments[index as usize])
+        };
+        while let Some(segment) = next(&self.segments) {
             match self.segments[first..].last_mut() {
-                Some(last) if last.end == start && last.lanes == next.lanes => last.end = done,
-                _ => self.segments.push(next),
+                Some(last)
+                    if last.start <= segment.start
+                        && segment.start <= last.end
+                        && last.lanes == segment.lanes =>
+                {
+                    last.end = last.end.max(segment.end);
+                }
+                Some(last) if segment.start < last.end => self.overlay(first, segment),
+                _ => self.segments.push(segment),
             }
         }
         first as u32..self.segments.len() as u32
+    }
+
+    /// Adds a segment to those from `first` on, which leave no gap between its start and their end.
+    #[inline(never)]
+    fn overlay(&mut self, first: usize, added: Segment) {
+        let from =
+            first + self.segments[first..].iter().rposition(|old| old.start <= added.start).unwrap_or(0);
+        let covered: SmallVec<[Segment; 4]> = self.segments.drain(from..).collect();
+        let mut push = |start, end, lanes| match self.segments[first..].last_mut() {
+            _ if start >= end => {}
+            Some(last) if last.end == start && last.lanes == lanes => last.end = end,
+            _ => self.segments.push(Segment { start, end, lanes }),
+        };
+        for old in &covered {
+            push(old.start, added.start.min(old.end), old.lanes);
+            push(added.start.max(old.start), added.end.min(old.end), old.lanes | added.lanes);
+            push(added.end.max(old.start), old.end, old.lanes);
+        }
+        push(covered[covered.len() - 1].end, added.end, added.lanes);
     }
 }
