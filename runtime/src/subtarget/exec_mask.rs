@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::ir::{AnyReg, Block, Body, Inst};
-use crate::tables::rules::ExecutionMask;
+use crate::tables::rules::{ExecutionMask, WaveOp};
 use crate::tables::{InstFlags, OpcodeId, PhysReg};
 
 impl Machine {
@@ -47,7 +47,8 @@ impl Machine {
 
     /// The blocks in which no per-lane register may be moved at all, as lanes may be missing from the mask.
     ///
-    /// A restore of the mask is left out when only scalar code lies between it and the next one.
+    /// A restore of the mask is left out when only scalar code lies between it and the next one. One whose
+    /// block has to make the mask first is that block's terminator.
     pub fn blocks_without_all_lanes(&self, body: &Body) -> Vec<Block> {
         let Some(mask) = self.execution_mask else { return Vec::new() };
         let is_scalar = |&inst: &Inst| {
@@ -64,6 +65,12 @@ impl Machine {
             .filter(|&&block| self.after_mask_restore(body, block) > body.after_labels(block));
         let mut found: Vec<_> =
             restoring.flat_map(|&block| body.predecessors(block)).copied().filter(leads_on).collect();
+        let late_restore = body.subtarget().wave_table().and_then(|table| table.opcode(WaveOp::OrTerm));
+        let restores_late = |&block: &Block| {
+            let first_other = body.insts(block).iter().find(|inst| !is_scalar(inst));
+            first_other.is_some_and(|&inst| Some(body.opcode(inst)) == late_restore)
+        };
+        found.extend(body.layout().iter().copied().filter(restores_late));
         let mut visited = 0;
         while let Some(&block) = found.get(visited) {
             found.extend(body.predecessors(block).iter().copied().filter(leads_on));
