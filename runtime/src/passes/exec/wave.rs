@@ -208,6 +208,11 @@ impl WaveView {
         }
     }
 
+    /// Whether an instruction names its lane, so that exec does not matter to it.
+    pub fn ignores_exec(self, body: &Body, inst: Inst) -> bool {
+        self.mask.ignore_exec.binary_search(&body.opcode(inst)).is_ok() && !self.reads(body, inst, self.exec)
+    }
+
     /// The registers other than exec that an instruction writes implicitly, such as a scalar condition.
     pub fn side_results(self, body: &Body, inst: Inst) -> impl Iterator<Item = (Operand, PhysReg)> {
         let defs = body.operands(inst).iter().filter(|operand| operand.is_def() && operand.is_implicit());

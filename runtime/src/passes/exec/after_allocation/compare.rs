@@ -45,7 +45,10 @@ impl Tail<'_> {
             wave.touches(saved, reg.into())
                 || (start + 1..position).any(|between| wave.writes(body, self.at(between), reg))
         };
-        if result.phys() != Some(mask) || sources.iter().any(is_rewritten) || !self.is_tracked(result, mask) {
+        if result.phys() != Some(mask)
+            || sources.iter().any(is_rewritten)
+            || !self.is_tracked(result, mask, save)
+        {
             return None;
         }
         let side_results: SmallVec<[PhysReg; 2]> =
@@ -69,11 +72,13 @@ impl Tail<'_> {
         Some(())
     }
 
-    /// Whether live-ins tell if a register is live. Asking the machine costs more, so that comes last.
-    fn is_tracked(&self, operand: Operand, reg: PhysReg) -> bool {
+    /// Whether it is known who reads a register after `save`. Live-ins do not list reserved ones.
+    fn is_tracked(&self, operand: Operand, reg: PhysReg, save: Inst) -> bool {
         operand.has(OperandFlags::RENAMABLE)
             || Some(reg) == self.wave.table.vcc
+            || self.get(save, WaveOperand::Source0).is_kill()
             || !Machine::of(self.body).is_reserved(reg)
+            || self.body.all_insts().all(|inst| inst == save || !self.wave.reads(self.body, inst, reg))
     }
 
     /// The operands of `opcode`, each from the operand of the comparison that has its name.

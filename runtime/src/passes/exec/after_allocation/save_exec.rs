@@ -70,7 +70,7 @@ impl Tail<'_> {
         let (role, other) = self.as_save_exec(operation, saved, mask)?;
         let mut mask_uses: SmallVec<[(Inst, usize); 4]> = SmallVec::new();
         for (_, inst) in between {
-            if wave.depends_on_exec(body, inst)
+            if wave.depends_on_exec(body, inst) && !wave.ignores_exec(body, inst)
                 || wave.writes(body, inst, wave.exec)
                 || wave.writes(body, inst, mask)
             {

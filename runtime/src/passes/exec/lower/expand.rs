@@ -5,7 +5,7 @@ use crate::Error;
 use crate::ir::{Block, Inst, Operand, OperandFlags};
 use crate::passes::exec::wave::plain;
 use crate::tables::rules::{WaveOp, WaveOperand};
-use crate::tables::{IdSet, InstFlags};
+use crate::tables::{IdSet, InstFlags, OpcodeId};
 
 impl Lowering<'_> {
     pub(super) fn expand(&mut self, inst: Inst, role: WaveOp) -> Result<(), Error> {
@@ -103,7 +103,7 @@ impl Lowering<'_> {
     fn expand_else(&mut self, inst: Inst) -> Result<(), Error> {
         let (result, saved) = (self.result(inst)?, self.mask(inst, WaveOperand::Saved)?);
         let (wave, target, ran) = (self.wave, self.target(inst)?, self.new_mask());
-        let top = self.after_last_write(saved).unwrap_or(0);
+        let top = self.after_last_write(saved).map_or(0, |end| self.lift_copy(end - 1) + 1);
         let saved = self.moved_up(saved, top);
         let restore = wave.unary(self.body, WaveOp::OrSaveExec, ran, saved, inst);
         self.insert(top, restore);
@@ -190,6 +190,23 @@ impl Lowering<'_> {
             .iter()
             .rposition(|&inst| self.wave.writes(self.body, inst, reg))
             .map(|position| position + 1)
+    }
+
+    /// Moves the copy that a PHI of a mask has become to the top, above those of vector PHIs, which have to
+    /// follow the restore. Gives the instruction's position afterwards.
+    fn lift_copy(&mut self, position: usize) -> usize {
+        let (wave, body, output) = (self.wave, &*self.body, &mut self.state.output);
+        let is_independent = |&inst: &Inst| {
+            body.operands(output[position])
+                .iter()
+                .filter_map(|operand| operand.reg())
+                .all(|reg| !wave.writes(body, inst, reg) && !wave.reads(body, inst, reg))
+        };
+        if body.opcode(output[position]) != OpcodeId::COPY || !output[..position].iter().all(is_independent) {
+            return position;
+        }
+        output[..=position].rotate_right(1);
+        0
     }
 
     /// A use that moves up to `position` is no longer the last if it passes another.
