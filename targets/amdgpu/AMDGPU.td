@@ -37,6 +37,8 @@ include "rules/Allocation.td"
 include "rules/Moves.td"
 include "rules/Rewrites.td"
 include "rules/Wave.td"
+include "rules/Frame.td"
+include "rules/Expansions.td"
 
 def AMDGPUInstrInfo : InstrInfo;
 

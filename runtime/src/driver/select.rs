@@ -25,7 +25,9 @@ pub(super) fn job(targets: &[AnyTarget], options: &Options, module: &Module<'_>)
     let standard = || {
         let passes = Pipeline::standard_text(level, options.regalloc_npm.as_deref(), tables);
         passes.map(|passes| {
-            if options.filetype == FileType::Asm { passes + "," + Pipeline::FINISHING } else { passes }
+            // A wave's spills and terminator forms are of no use to anyone, so its code is always finished.
+            let is_finished = options.filetype == FileType::Asm || !tables.rules().wave_tables.is_empty();
+            if is_finished { passes + "," + Pipeline::FINISHING } else { passes }
         })
     };
     let passes = options.passes.clone().map_or_else(standard, Ok).map_err(Failure::usage)?;

@@ -21,7 +21,9 @@ mod two_address;
 
 pub use branch_relaxation::BranchRelaxation;
 pub use coalescer::Coalescer;
-pub use exec::{LowerControlFlow, OptimizeExecMasking, OptimizeExecMaskingPreRa};
+pub use exec::{
+    LowerControlFlow, LowerScalarSpills, OptimizeExecMasking, OptimizeExecMaskingPreRa, ReserveSpillLanes,
+};
 pub use fast::FastAllocator;
 pub use frame::FrameLowering;
 pub use greedy::GreedyAllocator;
@@ -53,6 +55,8 @@ pub(crate) const REGISTRY: &[(&str, Create)] = &[
     }),
     ("si-lower-control-flow", LowerControlFlow::create),
     ("si-optimize-exec-masking-pre-ra", |_| Ok(Box::new(OptimizeExecMaskingPreRa::new()))),
+    ("reserve-spill-lanes", ReserveSpillLanes::create),
+    ("si-lower-sgpr-spills", |_| Ok(Box::new(LowerScalarSpills::new()))),
     ("si-optimize-exec-masking", |_| Ok(Box::new(OptimizeExecMasking::new()))),
     ("register-coalescer", |_| Ok(Box::new(Coalescer::default()))),
     ("stack-slot-coloring", |_| Ok(Box::new(SlotColoring::default()))),

@@ -48,8 +48,20 @@ impl Pipeline {
         if count == 0 {
             return Err(PipelineError("the list of allocators is empty".to_owned()));
         }
+        let lanes = tables.rules().lane_spills.first().map(|guarded| &guarded.rule);
+        let (mut has_holders, mut has_words) = (false, false);
         for (index, item) in items(&allocators).enumerate() {
             let (name, mut parameters) = split_item(item)?;
+            if let Some(lanes) = lanes.filter(|_| !has_holders) {
+                let filter =
+                    parameters.iter().find_map(|it| tables.rules().filter(it.trim_start_matches("filter=")));
+                let takes = |class| filter.is_none_or(|filter| filter.accepts(class));
+                has_holders = takes(lanes.holders);
+                let reserve =
+                    if has_words { "reserve-spill-lanes" } else { "reserve-spill-lanes<at-least-one>" };
+                passes.extend(has_holders.then(|| reserve.to_owned()));
+                has_words |= takes(lanes.word);
+            }
             let keep = if index + 1 < count { "no-clear-vregs" } else { "" };
             match name {
                 "regallocfast" => {
@@ -68,6 +80,7 @@ impl Pipeline {
                 }
             }
         }
+        passes.extend(lanes.map(|_| "si-lower-sgpr-spills".to_owned()));
         passes.extend(optimizes_masks.then(|| "si-optimize-exec-masking".to_owned()));
         Ok(passes.join(",").replace(";>", ">").replace("<>", ""))
     }

@@ -79,7 +79,10 @@ impl Machine {
             let is_computed = |hole| {
                 matches!(
                     hole,
-                    TemplateOperand::Part(..) | TemplateOperand::Sum(..) | TemplateOperand::Bits(..)
+                    TemplateOperand::Part(..)
+                        | TemplateOperand::Sum(..)
+                        | TemplateOperand::Product(..)
+                        | TemplateOperand::Bits(..)
                 )
             };
             if template
@@ -93,6 +96,7 @@ impl Machine {
             }
             let inst = self.instantiate(body, template, &Fillings { given: &given, slot: None });
             self.mark_unset_results(body, old, inst, &code[start..]);
+            self.excuse_unset_sources(body, old, inst, template, &given);
             code.push(inst);
         }
         // Where the code writes only a part of a result, the whole still has a value afterwards.
@@ -108,6 +112,46 @@ impl Machine {
         }
         hand_over(body, old, count, &code[start..]);
         Ok(())
+    }
+
+    /// A part of a source may have no value, which a use of the whole says is known. Nor is the life of a
+    /// callee-saved register tracked, such as that of a return address.
+    fn excuse_unset_sources(
+        &self,
+        body: &mut Body,
+        old: Inst,
+        new: Inst,
+        template: Template,
+        given: &[Operand],
+    ) {
+        for (index, &hole) in template.operands.iter().enumerate() {
+            let operand = body.operands(new)[index];
+            match (hole, operand.phys().filter(|_| operand.reads())) {
+                (TemplateOperand::Part(number, _), Some(part)) => {
+                    let holds_part = |it: &Operand| {
+                        it.reads()
+                            && it.phys().is_some_and(|reg| self.tables.sub_reg_index(reg, part).is_some())
+                    };
+                    let widest = body
+                        .operands(old)
+                        .iter()
+                        .copied()
+                        .filter(holds_part)
+                        .max_by_key(|it| it.phys().map(|reg| self.tables.units(reg).len()));
+                    add_implicit(
+                        body,
+                        new,
+                        widest
+                            .unwrap_or(given[usize::from(number)])
+                            .without(OperandFlags::LAST | OperandFlags::DEF),
+                    );
+                }
+                (TemplateOperand::Named(..), Some(reg)) if self.is_callee_saved(reg) => {
+                    body.operands_mut(new)[index].set(OperandFlags::UNDEF, true);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// A result of `old` that `new` reads before anything has set it, as `xor r, r` does, is undefined.
@@ -176,6 +220,7 @@ impl Machine {
     /// Whether an instruction of the rule's opcode has the operands that the rule asks for.
     pub(crate) fn matches(&self, rule: &Expansion, operands: &[Operand]) -> bool {
         operands.len() >= self.tables.inst(rule.from).num_operands()
+            && rule.slot.is_none_or(|index| operands[usize::from(index)].as_slot().is_some())
             && rule
                 .required
                 .iter()

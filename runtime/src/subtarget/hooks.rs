@@ -39,6 +39,8 @@ pub trait Hooks: Send + Sync + 'static {
 pub struct Restrictions {
     /// More reserved registers. All that overlaps them is reserved too.
     pub reserved: SmallVec<[PhysReg; 8]>,
+    /// Vector registers that `reserve-spill-lanes` keeps from the allocators, until scalar spills are lowered.
+    pub kept_for_lanes: SmallVec<[PhysReg; 4]>,
     /// Counts that replace those of the target's `RegisterBudget` rules, by name.
     pub budgets: Vec<(Cow<'static, str>, u32)>,
     /// Classes of which only so many registers are allocated.

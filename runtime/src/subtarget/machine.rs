@@ -85,6 +85,7 @@ impl Machine {
         let all_regs = || (0..tables.reg_count()).map(PhysReg::new);
         let constant_regs = || all_regs().filter(|&reg| tables.is_constant(reg)).collect();
         let mut reserved_units: IdSet<UnitId> = units_of(tables, &restrictions.reserved).collect();
+        reserved_units.extend(units_of(tables, &restrictions.kept_for_lanes));
         let mut excluded = IdSet::new();
         reserved_units.extend(units_of(tables, subtarget.constant_regs.get_or_init(constant_regs)));
         for rule in truths.applying(rules.reserved) {

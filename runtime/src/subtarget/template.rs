@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use crate::ir::{Body, Inst, Operand, OperandFlags, StackSlot};
+use crate::tables::SubRegId;
 use crate::tables::rules::{Template, TemplateOperand};
 
 pub(super) type Operands = SmallVec<[Operand; 12]>;
@@ -33,9 +34,11 @@ impl Machine {
                     }
                     operand
                 }
-                TemplateOperand::Part(..) | TemplateOperand::Sum(..) | TemplateOperand::Bits(..) => {
-                    self.computed(hole, fillings.given).unwrap_or(Operand::NO_REG)
-                }
+                TemplateOperand::Part(..)
+                | TemplateOperand::Sum(..)
+                | TemplateOperand::Product(..)
+                | TemplateOperand::Bits(..) => self.computed(hole, fillings.given).unwrap_or(Operand::NO_REG),
+                TemplateOperand::Named(number, part) => self.named(None, number, part),
                 TemplateOperand::Imm(value) => Operand::imm(value),
                 TemplateOperand::Reg(reg) => Operand::read(reg),
                 TemplateOperand::NoReg => Operand::NO_REG,
@@ -69,6 +72,9 @@ impl Machine {
             TemplateOperand::Sum(number, added) => {
                 Some(Operand::imm(given(number).as_imm()?.wrapping_add(added)))
             }
+            TemplateOperand::Product(number, factor) => {
+                Some(Operand::imm(given(number).as_imm()?.wrapping_mul(factor)))
+            }
             TemplateOperand::Bits(number, high, low) => {
                 let bits = (given(number).as_imm()? as u64) << (63 - high) >> (63 - high + low);
                 Some(Operand::imm(bits as i64))
@@ -77,12 +83,23 @@ impl Machine {
         }
     }
 
+    /// A part of a `TemplateRegister`: the one that the function names, or else the usual one.
+    fn named(&self, body: Option<&Body>, number: u8, part: SubRegId) -> Operand {
+        let (attribute, usual) = self.tables.rules().expansions.template_registers[usize::from(number)];
+        let name = body.and_then(|body| body.attribute(attribute)).map(|name| name.trim_start_matches('$'));
+        let whole = name.and_then(|name| self.tables.find_reg(name)).unwrap_or(usual);
+        Operand::read(self.tables.sub_reg(whole, part).unwrap_or(whole))
+    }
+
     #[inline]
     pub(super) fn instantiate(&self, body: &mut Body, template: Template, fillings: &Fillings<'_>) -> Inst {
         let mut operands = Operands::new();
         self.fill(template, fillings, &mut operands);
-        // Only a part of a widened source has a value, so that part is what the instruction reads.
         for (index, hole) in template.operands.iter().enumerate() {
+            if let TemplateOperand::Named(number, part) = *hole {
+                operands[index] = self.named(Some(body), number, part).with(operands[index].flags());
+            }
+            // Only a part of a widened source has a value, so that part is what the instruction reads.
             if let TemplateOperand::Around(number, _) = *hole
                 && operands[index].is_use()
             {

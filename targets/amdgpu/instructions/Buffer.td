@@ -9,7 +9,7 @@ class BufferModes<RegisterClassLike both> {
 }
 defvar UntypedModes = BufferModes<Vgprs_64>.All;
 
-defvar BufferAddress = (ins SReg_128_XNULL:$srsrc, SSrc32:$soffset, i32imm:$offset);
+defvar BufferAddress = (ins SReg_128_XNULL:$srsrc, SSrc32:$soffset, BufferOffset:$offset);
 
 class BufferInst<dag results, dag sources> : LaneInst<results, sources, 8> {
   let usesCustomInserter = true;

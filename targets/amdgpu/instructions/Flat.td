@@ -20,7 +20,7 @@ defvar ScratchModes = [ScratchAddressing<"", (ins VGPR_32:$vaddr)>,
                        ScratchAddressing<"_ST", (ins)>];
 
 class FlatInst<dag results, dag sources, dag kept = (ins)>
-    : LaneInst<results, !con(sources, (ins i32imm:$offset, i32imm:$cpol), kept)>;
+    : LaneInst<results, !con(sources, (ins FlatOffset:$offset, i32imm:$cpol), kept)>;
 
 class FlatLoad<RegisterClassLike data, FlatAddressing mode, dag kept = (ins)>
     : FlatInst<(outs data:$vdst), mode.Operands, kept> {

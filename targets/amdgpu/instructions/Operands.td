@@ -95,6 +95,11 @@ let OperandNamespace = "AMDGPU" in {
   def Literal : Operand<i32> { let OperandType = "OPERAND_LITERAL"; }
 }
 
+/// What an access adds to the address in the operand before.
+class AddressOffset : Operand<i32> { let OperandType = "OPERAND_IMMEDIATE"; }
+def BufferOffset : AddressOffset;
+def FlatOffset : AddressOffset;
+
 /// The block that a branch goes to.
 def BranchTarget : Operand<OtherVT> { let OperandType = "OPERAND_PCREL"; }
 

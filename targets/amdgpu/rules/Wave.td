@@ -69,3 +69,11 @@ def Wave64Table : Wave<64, EXEC, VCC>;
 // From gfx10.3 on, a scalar instruction stalls if it reads a mask that a comparison has just written.
 let When = [WithFeature<FeatureGFX10_3Insts>] in
   def : ExecComparisons<getVCMPXOpFromVCMP>;
+
+class SgprsInLanes
+    : LaneSpills<"sgpr-spill", SReg_32, VGPR_32, (V_WRITELANE_B32 $holder, $word, $lane, $holder),
+                 (V_READLANE_B32 $word, $holder, $lane)>;
+
+let When = [IsEntryPoint], SavesHolders = false in
+  def : SgprsInLanes;
+def : SgprsInLanes;

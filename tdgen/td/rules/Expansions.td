@@ -5,6 +5,7 @@
 //
 //   (sub_32 $dst)         that part of a register
 //   (add $imm, 4)         an immediate plus a constant
+//   (times $imm, 4)       an immediate times a constant
 //   (bitsOf $imm, 15, 8)  bits 15 down to 8 of an immediate
 //
 // and the code may itself use COPY and other pseudo-instructions.
@@ -14,6 +15,15 @@
 class Expansion<dag from, list<dag> to> : TargetRule {
   dag From = from;
   list<dag> To = to;
+  // The rule applies only where the operand with this name in `from` is a stack slot.
+  string OnlyForSlot = ?;
+}
+
+// Stands in a template for the register that the function's `attribute` names, or else for the first of
+// the set `usual`. That also gives a name to a tuple. `(sub0 ThisDef)` is a part of it.
+class TemplateRegister<dag usual, string attribute = ""> {
+  dag Usual = usual;
+  string Attribute = attribute;
 }
 
 // The branch `from` reaches blocks from `min` to `max` bytes after its own start, as the `Size` of
@@ -30,3 +40,4 @@ class BranchReach<dag from, int min, int max, list<dag> far = []> : TargetRule {
 }
 
 def bitsOf;
+def times;

@@ -38,6 +38,8 @@ class FrameRule<RegisterClass pointers> : TargetRule {
   bit GrowsUp = false;
   // A function that makes no calls may use this many bytes without moving the stack pointer.
   int RedZone = 0;
+  // A larger frame is refused.
+  int MaxBytes = !shl(1, 60);
 }
 
 // Sets the pointer $dst to $src plus a constant from `min` to `max`, which is $imm; $negated is its
@@ -50,6 +52,11 @@ class AddsConstant<int min, int max, list<dag> code_> : TargetRule {
   int Min = min;
   int Max = max;
   list<dag> Code = code_;
+  // Registers that the code writes but leaves as they were.
+  list<Register> Keeps = [];
+  // For a stack pointer that is no plain address, such as a scaled one. Where any such rule applies, a
+  // slot without a SlotOffset is always computed, in one step, by one of these; they serve nothing else.
+  bit GivesAddress = false;
 }
 
 // An operand of one of these types, `distance` operands after a stack slot, is an offset from it and

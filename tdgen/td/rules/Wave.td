@@ -91,3 +91,17 @@ class WaveTable<int lanes, Register exec, dag perLane> : ExecutionMask<exec, per
 class ExecComparisons<InstrMapping mapping> : TargetRule {
   InstrMapping Mapping = mapping;
 }
+
+// `si-lower-sgpr-spills` keeps the spill slots of this StackID in vector registers, the `holders`, with
+// one `word` in each lane. `write` and `read` are templates, as in Moves.td, of $word, $holder and $lane;
+// they work whatever exec is. Callee-saved words are kept in lanes too.
+class LaneSpills<string stackId, RegisterClass word, RegisterClass holders, dag write, dag read>
+    : TargetRule {
+  string StackID = stackId;
+  RegisterClass Word = word;
+  RegisterClass Holders = holders;
+  dag Write = write;
+  dag Read = read;
+  // The function has a caller, to which all lanes of the holders go back as they were.
+  bit SavesHolders = true;
+}

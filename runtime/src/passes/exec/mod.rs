@@ -6,10 +6,12 @@
 
 mod after_allocation;
 mod before_allocation;
+mod lanes;
 mod lower;
 mod mentions;
 mod wave;
 
 pub use after_allocation::OptimizeExecMasking;
 pub use before_allocation::OptimizeExecMaskingPreRa;
+pub use lanes::{LowerScalarSpills, ReserveSpillLanes};
 pub use lower::LowerControlFlow;

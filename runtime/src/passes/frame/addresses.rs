@@ -116,7 +116,8 @@ fn direct(body: &Body, rules: Rules<'_>, inst: Inst, slot: usize, (base, offset)
         return None;
     }
     let Some((position, own, rule)) = offset_operand(body, rules, inst, slot) else {
-        return (offset == 0).then_some(Direct { base, offset: None });
+        let is_address = offset == 0 && rules.address_rules().next().is_none();
+        return is_address.then_some(Direct { base, offset: None });
     };
     let sum = offset.checked_add(own).filter(|&sum| rule.holds(sum))?;
     Some(Direct { base, offset: Some((position as u8, sum)) })
@@ -209,7 +210,10 @@ impl Emitter<'_> {
         let own = offset_operand(body, self.rules, inst, slot);
         let kept = own.map(|(position, _, rule)| (position as u8, 0.clamp(rule.range.0, rule.range.1)));
         let moved = own.zip(kept).map_or(0, |((_, own, _), (_, kept))| own.wrapping_sub(kept));
-        self.add(body, reg, base, offset.wrapping_add(moved))?;
+        match own {
+            Some(_) => self.add(body, reg, base, offset.wrapping_add(moved))?,
+            None => self.take_address(body, reg, base, offset)?,
+        }
         patch(body, inst, slot, Direct { base: reg, offset: kept });
         body.apply_constraints(inst);
         Ok(())

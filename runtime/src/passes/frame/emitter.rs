@@ -21,6 +21,15 @@ pub(super) struct Emitter<'a> {
     pub may_use_saved: bool,
 }
 
+impl Rules<'_> {
+    /// The rules that make a plain address of the stack pointer; none if it is one already.
+    pub fn address_rules(self) -> impl Iterator<Item = &'static AddsConstant> {
+        self.machine
+            .applying(self.machine.tables().rules().frames.additions)
+            .filter(|rule| rule.gives_address)
+    }
+}
+
 impl<'a> Emitter<'a> {
     /// The pointer registers that are in `class` too, best first.
     pub fn pointers(&self, class: Option<ClassId>) -> impl Iterator<Item = PhysReg> + use<'a> {
@@ -80,10 +89,7 @@ impl<'a> Emitter<'a> {
             if rule.is_in_place {
                 self.copy(body, to, from)?;
             }
-            let [source, scratch] = [from, scratch].map(Operand::read);
-            let given =
-                [Operand::def(to), source, scratch, Operand::imm(step), Operand::imm(step.wrapping_neg())];
-            self.emit(body, rule.code, &given)?;
+            self.emit_sum(body, rule, [to, from, scratch], step)?;
             (from, rest) = (to, rest - step);
         }
         let [to, from] = [to, from].map(|reg| machine.tables().reg_name(reg));
@@ -91,6 +97,43 @@ impl<'a> Emitter<'a> {
             "no `AddsConstant` rule sets {to} to {from} plus {amount} with the registers that are free"
         );
         Err(Error::invalid(body, Place::Function, reason))
+    }
+
+    /// Sets `to` to the plain address that lies `amount` bytes from the stack pointer `from`.
+    pub fn take_address(
+        &mut self,
+        body: &mut Body,
+        to: PhysReg,
+        from: PhysReg,
+        amount: i64,
+    ) -> Result<(), Error> {
+        if self.rules.address_rules().next().is_none() {
+            return self.add(body, to, from, amount);
+        }
+        let mut fitting =
+            self.rules.address_rules().filter(|rule| (rule.range.0..=rule.range.1).contains(&amount));
+        let Some((rule, scratch)) = fitting.find_map(|rule| Some((rule, self.scratch_for(rule, to, from)?)))
+        else {
+            let reason = format!("no `GivesAddress` rule adds {amount} with the registers that are free");
+            return Err(Error::invalid(body, Place::Function, reason));
+        };
+        if rule.is_in_place {
+            self.copy(body, to, from)?;
+        }
+        self.emit_sum(body, rule, [to, from, scratch], amount)
+    }
+
+    fn emit_sum(
+        &mut self,
+        body: &mut Body,
+        rule: &AddsConstant,
+        [to, from, scratch]: [PhysReg; 3],
+        amount: i64,
+    ) -> Result<(), Error> {
+        let [source, scratch] = [from, scratch].map(Operand::read);
+        let given =
+            [Operand::def(to), source, scratch, Operand::imm(amount), Operand::imm(amount.wrapping_neg())];
+        self.emit(body, rule.code, &given)
     }
 
     /// The rule that adds the most of `amount`, how much that is, and its scratch register.
@@ -104,7 +147,8 @@ impl<'a> Emitter<'a> {
         let machine = self.rules.machine;
         let mut best = None;
         let mut best_rank = (0, false);
-        for rule in machine.applying(machine.tables().rules().frames.additions) {
+        for rule in machine.applying(machine.tables().rules().frames.additions).filter(|it| !it.gives_address)
+        {
             let most = amount.clamp(rule.range.0, rule.range.1);
             let step = if most == amount || most / grain == 0 { most } else { most / grain * grain };
             let rank = (step.unsigned_abs(), to == from || !rule.is_in_place);
@@ -140,6 +184,7 @@ impl<'a> Emitter<'a> {
         let mut may_write = |reg| {
             writes_result |= reg == given[0];
             reg == given[0]
+                || rule.keeps.contains(&reg)
                 || self.is_free(reg) && reg != self.rules.stack_pointer && !tables.overlaps(reg, given[1])
         };
         let fits = rule.code.iter().all(|template| {

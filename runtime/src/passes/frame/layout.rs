@@ -138,7 +138,8 @@ impl Layout {
     }
 
     pub fn add_emergency_slots(&mut self, body: &mut Body, rules: Rules<'_>, count: usize) {
-        if let Some(plan) = &rules.machine.class(rules.frame.pointers).spill {
+        let plan = rules.machine.class(rules.frame.pointers).spill.as_ref();
+        if let Some(plan) = plan.filter(|plan| plan.stack_id() == "default") {
             self.emergency_slots.extend((0..count).map(|_| plan.new_slot(body)));
         }
     }
@@ -168,8 +169,15 @@ impl Layout {
                 _ => {}
             }
         }
-        if estimate.max(end).max(outgoing) > MAX_FRAME_BYTES {
-            return Err(Error::invalid(body, Place::Function, "a frame may have at most 2^60 bytes"));
+        let limit = rule.max_bytes.min(MAX_FRAME_BYTES);
+        if estimate.saturating_add(end).max(outgoing) > limit {
+            let limit =
+                if limit.is_power_of_two() { format!("2^{}", limit.ilog2()) } else { limit.to_string() };
+            return Err(Error::invalid(
+                body,
+                Place::Function,
+                format!("a frame may have at most {limit} bytes"),
+            ));
         }
         outgoing = survey.markers.iter().fold(outgoing, |most, marker| most.max(marker.1.into()));
         let is_dynamic = body.frame.has_dynamic_stack;

@@ -3,6 +3,7 @@
 use super::emitter::Emitter;
 use super::layout::Way;
 use super::survey::{Site, Survey};
+use crate::analysis::LiveUnits;
 use crate::ir::{Block, Body, Edits, LiveIn, Operand, Probability};
 use crate::tables::rules::TemplateOperand;
 use crate::tables::{InstFlags, PhysReg};
@@ -50,6 +51,7 @@ fn prologue(body: &mut Body, emitter: &mut Emitter<'_>, entry: Block) -> Result<
     emitter.live.restart(body.tables());
     emitter.live.add_live_ins(body, entry);
     emitter.emit(body, rules.frame.entry, &[])?;
+    list_inputs(body, emitter, entry);
 
     let mut depth = u64::from(rules.frame.return_address_bytes);
     for save in &layout.saves {
@@ -74,6 +76,22 @@ fn prologue(body: &mut Body, emitter: &mut Emitter<'_>, entry: Block) -> Result<
         emitter.emit(body, rules.frame.realign, &given)?;
     }
     layout.base_pointer.map_or(Ok(()), |base| emitter.copy(body, base, rules.stack_pointer))
+}
+
+/// What the rule's `Entry` reads comes with the function, though nothing else may have used it.
+fn list_inputs(body: &mut Body, emitter: &Emitter<'_>, entry: Block) {
+    if emitter.code.is_empty() {
+        return;
+    }
+    let mut needed = LiveUnits::new(body.tables());
+    emitter.code.iter().rev().for_each(|&inst| needed.step_backward(body, inst));
+    let read = emitter.code.iter().flat_map(|&inst| body.operands(inst)).filter(|operand| operand.reads());
+    for reg in read.filter_map(|operand| operand.phys()).collect::<Vec<_>>() {
+        let is_listed = body.live_ins(entry).iter().any(|live| live.reg == reg) || emitter.live.is_live(reg);
+        if needed.is_live(reg) && !is_listed && !emitter.rules.machine.is_reserved(reg) {
+            body.add_live_in(entry, reg);
+        }
+    }
 }
 
 fn scratch_to_realign(body: &Body, emitter: &Emitter<'_>) -> Result<Option<PhysReg>, Error> {

@@ -23,6 +23,10 @@ pub enum TemplateOperand {
     Part(u8, SubRegId),
     /// A given immediate plus this.
     Sum(u8, i64),
+    /// A given immediate times this.
+    Product(u8, i64),
+    /// This part of the `TemplateRegister` with this number.
+    Named(u8, SubRegId),
     /// The bits of a given immediate from the first position down to the second.
     Bits(u8, u8, u8),
     /// An integer.

@@ -1,7 +1,7 @@
 //! Pseudo-instructions, and branches that do not reach.
 
 use super::{Guarded, Template, bit};
-use crate::tables::OpcodeId;
+use crate::tables::{OpcodeId, PhysReg};
 
 /// The records of `rules/Expansions.td`.
 #[derive(Debug)]
@@ -12,6 +12,8 @@ pub struct ExpansionRules {
     pub pseudos: &'static [Guarded<Expansion>],
     /// `BranchReach`, sorted by the old opcode.
     pub branches: &'static [Guarded<BranchReach>],
+    /// `TemplateRegister`: each attribute, and the usual register.
+    pub template_registers: &'static [(&'static str, PhysReg)],
     /// The largest `Size` of an instruction.
     pub largest_size: u32,
 }
@@ -23,6 +25,8 @@ pub struct Expansion {
     pub from: OpcodeId,
     /// Operands of the old instruction that must be these immediates.
     pub required: &'static [(u8, i64)],
+    /// An operand of the old instruction that must be a stack slot.
+    pub slot: Option<u8>,
     /// The new instructions.
     pub code: &'static [Template],
 }

@@ -46,6 +46,8 @@ pub struct FrameRule {
     pub grows_up: bool,
     /// The bytes that a leaf may use without moving the stack pointer.
     pub red_zone: u64,
+    /// The largest frame.
+    pub max_bytes: u64,
 }
 
 /// An `AddsConstant`.
@@ -57,6 +59,10 @@ pub struct AddsConstant {
     pub is_in_place: bool,
     /// Whether the code names `$scratch`.
     pub needs_scratch: bool,
+    /// Whether it turns a stack pointer that is no plain address into one.
+    pub gives_address: bool,
+    /// Registers that the code writes but leaves as they were.
+    pub keeps: &'static [PhysReg],
     /// It is given `$dst`, `$src`, `$scratch`, `$imm` and `$negated`.
     pub code: &'static [Template],
 }

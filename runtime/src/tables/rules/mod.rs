@@ -19,7 +19,7 @@ pub use code::{
 pub use conditions::{Condition, ConditionId, FrameCondition, Guarded};
 pub use expansions::{BranchReach, Expansion, ExpansionRules};
 pub use frames::{AddsConstant, FrameRule, FrameRules, PushRule, SlotOffset};
-pub use wave::{ExecComparisons, Wave, WaveOp, WaveOperand, WaveRoles, WaveTable};
+pub use wave::{ExecComparisons, LaneSpills, Wave, WaveOp, WaveOperand, WaveRoles, WaveTable};
 
 use super::storage::Array;
 use super::{ClassId, FeatureId, HwModeId, OpcodeId, PhysReg, ProcessorId};
@@ -44,6 +44,8 @@ pub struct Rules {
     pub wave_tables: &'static [Guarded<WaveTable>],
     /// The comparisons that narrow exec.
     pub exec_comparisons: &'static [Guarded<ExecComparisons>],
+    /// How scalar spills are kept in lanes.
+    pub lane_spills: &'static [Guarded<LaneSpills>],
     /// Registers that are not allocated. All entries that apply count.
     pub reserved: &'static [Guarded<Reserved>],
     /// Limits on the number of registers.

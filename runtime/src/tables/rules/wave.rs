@@ -3,6 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::Template;
 use crate::tables::storage::Array;
 use crate::tables::{ClassId, OpNameId, OpcodeId, PhysReg, Tables, Target, TargetEnum};
 
@@ -144,6 +145,23 @@ impl WaveTable {
     pub fn position(&self, tables: &Tables, opcode: OpcodeId, operand: WaveOperand) -> Option<usize> {
         self.roles.operand_names[operand as usize].iter().find_map(|&name| tables.operand_index(opcode, name))
     }
+}
+
+/// How spill slots of scalar registers become lanes of vector registers.
+#[derive(Debug)]
+pub struct LaneSpills {
+    /// The kind of storage that the slots have.
+    pub stack_id: &'static str,
+    /// The scalar registers that fill one lane.
+    pub word: ClassId,
+    /// The vector registers whose lanes are used.
+    pub holders: ClassId,
+    /// Puts a word into a lane. The given operands are the word, the holder and the lane's number.
+    pub write: Template,
+    /// Takes a word from a lane, with the same operands.
+    pub read: Template,
+    /// Whether the function leaves all lanes of its holders as it found them.
+    pub saves_holders: bool,
 }
 
 /// Comparisons that write a mask, each with the one that narrows exec instead.

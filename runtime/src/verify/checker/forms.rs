@@ -126,7 +126,11 @@ impl Pair<'_> {
             TemplateOperand::Reg(reg) => Some(Item::Fixed(Operand::read(reg))),
             TemplateOperand::NoReg => Some(Item::Fixed(Operand::NO_REG)),
             TemplateOperand::Slot => slot(),
-            TemplateOperand::Part(..) | TemplateOperand::Sum(..) | TemplateOperand::Bits(..) => None,
+            TemplateOperand::Part(..)
+            | TemplateOperand::Sum(..)
+            | TemplateOperand::Product(..)
+            | TemplateOperand::Named(..)
+            | TemplateOperand::Bits(..) => None,
             TemplateOperand::Offset => Some(Item::Offset),
             TemplateOperand::StackPointer => {
                 Some(Item::Fixed(machine.stack_pointer().map_or(Operand::NO_REG, Operand::read)))

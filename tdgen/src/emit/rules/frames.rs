@@ -33,12 +33,15 @@ constants!(FrameRule => |it| structure!(FrameRule {
     call_end: it.call_end,
     grows_up: it.grows_up,
     red_zone: it.red_zone,
+    max_bytes: it.max_bytes,
 }));
 
 constants!(AddsConstant => |it| structure!(AddsConstant {
     range: it.range,
     is_in_place: it.is_in_place,
     needs_scratch: it.needs_scratch,
+    gives_address: it.gives_address,
+    keeps: it.keeps,
     code: it.code,
 }));
 
@@ -49,8 +52,9 @@ constants!(ExpansionRules => |it| structure!(ExpansionRules {
     expanded: bit_row(it.pseudos.iter().map(|pseudo| pseudo.rule.from.index())),
     pseudos: it.pseudos,
     branches: it.branches,
+    template_registers: it.template_registers,
     largest_size: it.largest_size,
 }));
 
-constants!(Expansion => |it| structure!(Expansion { from: it.from, required: it.required, code: it.code }));
+constants!(Expansion => |it| structure!(Expansion { from: it.from, required: it.required, slot: it.slot, code: it.code }));
 constants!(BranchReach => |it| structure!(BranchReach { range: it.range, far: it.far }));

@@ -43,6 +43,7 @@ pub(super) fn emit(model: &Model, data: &mut Data) -> TokenStream {
         unspillable: unspillable,
         rematerializes_across: rules.rematerializes_across,
         wave_tables: rules.waves.tables,
+        lane_spills: rules.waves.lane_spills,
         exec_comparisons: wave::exec_comparisons(&rules.waves.exec_comparisons, data),
         rewrite_rows: rewrite_rows,
         rewrite_shapes: rewrite_shapes,

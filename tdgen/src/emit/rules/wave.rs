@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::{Constant, constants, structure, variant};
 use crate::emit::data::Data;
-use crate::model::rules::{Guarded, WaveTable};
+use crate::model::rules::{Guarded, LaneSpills, WaveTable};
 use crate::model::{OpNameId, OpcodeId};
 
 /// A `Guarded<Array<OpcodeId>>` for each rule.
@@ -38,3 +38,12 @@ constants!(WaveTable => |it| {
         roles: quote!(rules::WaveRoles::new(#roles, #names)),
     })
 });
+
+constants!(LaneSpills => |it| structure!(LaneSpills {
+    stack_id: it.stack_id,
+    word: it.word,
+    holders: it.holders,
+    write: it.write,
+    read: it.read,
+    saves_holders: it.saves_holders,
+}));

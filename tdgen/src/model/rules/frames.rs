@@ -53,6 +53,8 @@ pub struct FrameRule {
     pub grows_up: bool,
     /// The bytes that a leaf may use without moving the stack pointer.
     pub red_zone: u64,
+    /// The largest frame.
+    pub max_bytes: u64,
 }
 
 /// An `AddsConstant`.
@@ -64,6 +66,10 @@ pub struct AddsConstant {
     pub is_in_place: bool,
     /// Whether the code names `$scratch`.
     pub needs_scratch: bool,
+    /// Whether it turns a stack pointer that is no plain address into one.
+    pub gives_address: bool,
+    /// Registers that the code writes but leaves as they were.
+    pub keeps: Vec<RegId>,
     /// It is given `$dst`, `$src`, `$scratch`, `$imm` and `$negated`.
     pub code: Vec<Template>,
 }
@@ -151,6 +157,7 @@ fn frame_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<FrameRule
         call_end,
         grows_up: rule.get("GrowsUp")?,
         red_zone: rule.get("RedZone")?,
+        max_bytes: rule.get("MaxBytes")?,
     })
 }
 
@@ -171,7 +178,19 @@ fn adds_constant<'a>(model: &'a Model, rule: Record<'a>) -> Result<AddsConstant,
         let holes = code.iter_mut().flat_map(|template| &mut template.operands);
         holes.filter(|hole| **hole == source).for_each(|hole| *hole = TemplateOperand::Given(DESTINATION));
     }
-    Ok(AddsConstant { range: range(rule)?, is_in_place, needs_scratch, code })
+    let keeps = rule
+        .get::<Vec<Record>>("Keeps")?
+        .into_iter()
+        .map(|def| model.reg_of(def))
+        .collect::<Result<_, _>>()?;
+    Ok(AddsConstant {
+        range: range(rule)?,
+        is_in_place,
+        needs_scratch,
+        gives_address: rule.get("GivesAddress")?,
+        keeps,
+        code,
+    })
 }
 
 fn push_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<PushRule, Error> {

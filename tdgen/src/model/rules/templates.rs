@@ -26,6 +26,10 @@ pub enum TemplateOperand {
     Part(u8, SubRegId),
     /// A given immediate plus this.
     Sum(u8, i64),
+    /// A given immediate times this.
+    Product(u8, i64),
+    /// This part of the `TemplateRegister` with this number.
+    Named(u8, SubRegId),
     /// The bits of a given immediate from the first position down to the second.
     Bits(u8, u8, u8),
     /// An integer.
@@ -114,18 +118,20 @@ impl<'a> Scope<'_, 'a> {
     }
 
     fn computed(&self, dag: Dag<'a>) -> Result<TemplateOperand, Error> {
-        use TemplateOperand::{Bits, Given, Imm, Part, Sum};
+        use TemplateOperand::{Bits, Given, Imm, Named, Part, Product, Sum};
         let operator = dag.operator().to::<Record>();
         let part = operator.and_then(|def| self.model.sub_reg_of(def).ok());
         match (operator.map(Record::name), part, &self.operands(dag)?[..]) {
             (_, Some(part), &[Given(number)]) => Ok(Part(number, part)),
+            (_, Some(part), &[Named(number, SubRegId::NONE)]) => Ok(Named(number, part)),
+            (Some("times"), _, &[Given(number), Imm(factor)]) => Ok(Product(number, factor)),
             (Some("add"), _, &[Given(number), Imm(added)]) => Ok(Sum(number, added)),
             (Some("bitsOf"), _, &[Given(number), Imm(high @ 0..64), Imm(low @ 0..64)]) if high >= low => {
                 Ok(Bits(number, high as u8, low as u8))
             }
-            _ => Err(self
-                .error(format!("`({} ...)` computes no operand", dag.operator()))
-                .with_help("write `(sub_32 $reg)`, `(add $imm, 4)` or `(bitsOf $imm, 15, 8)`")),
+            _ => Err(self.error(format!("`({} ...)` computes no operand", dag.operator())).with_help(
+                "write `(sub_32 $reg)`, `(add $imm, 4)`, `(times $imm, 4)` or `(bitsOf $imm, 15, 8)`",
+            )),
         }
     }
 
@@ -153,6 +159,13 @@ impl<'a> Scope<'_, 'a> {
                     .map_err(|_| self.error(format!("`{def}` is not a `SubRegIndex`")))?;
                 TemplateOperand::Around(given(name).ok_or_else(|| unknown(name))?, index)
             }
+            (ValueKind::Record(def), None) if def.is_a("TemplateRegister") => {
+                let all = def.records().derived_from("TemplateRegister");
+                let number = all.iter().filter(|other| other.id() < def.id()).count().try_into();
+                let number =
+                    number.map_err(|_| def.error("a target can have at most 256 `TemplateRegister`s"))?;
+                TemplateOperand::Named(number, SubRegId::NONE)
+            }
             (ValueKind::Record(def), None) => {
                 TemplateOperand::Reg(self.model.reg_of(def).map_err(|_| neither())?)
             }
@@ -165,8 +178,8 @@ impl<'a> Scope<'_, 'a> {
         let (name, signature) = (&self.model[template.opcode].name, self.model.signature(template.opcode));
         let (wanted, count) = (signature.operands.len(), template.operands.len());
         let is_constant = |operand: &TemplateOperand| {
-            use TemplateOperand::{Bits, Imm, Offset, Slot, Sum};
-            matches!(operand, Imm(_) | Sum(..) | Bits(..) | Offset | Slot)
+            use TemplateOperand::{Bits, Imm, Offset, Product, Slot, Sum};
+            matches!(operand, Imm(_) | Sum(..) | Product(..) | Bits(..) | Offset | Slot)
         };
         let is_implicit = |operand| !is_constant(operand) && *operand != TemplateOperand::NoReg;
         if count < wanted || !template.operands[wanted..].iter().all(is_implicit) {

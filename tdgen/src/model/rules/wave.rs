@@ -1,17 +1,37 @@
 //! The records of `rules/Wave.td`.
 
-use super::{Guarded, Reader};
+use super::templates::{Given, Scope};
+use super::{Guarded, Reader, Template};
 use crate::Error;
 use crate::model::{ClassId, InstrMapping, Model, OpNameId, OpcodeId, RegId};
 use crate::records::Record;
 
-/// The wave tables, and the comparisons that write the mask.
+/// The wave tables, and the rules that build on them.
 #[derive(Clone, Debug, Default)]
 pub struct WaveRules {
     /// `WaveTable`.
     pub tables: Vec<Guarded<WaveTable>>,
     /// `ExecComparisons`: each comparison and its twin, sorted by the first.
     pub exec_comparisons: Vec<Guarded<Vec<(OpcodeId, OpcodeId)>>>,
+    /// `LaneSpills`.
+    pub lane_spills: Vec<Guarded<LaneSpills>>,
+}
+
+/// A `LaneSpills`.
+#[derive(Clone, Debug)]
+pub struct LaneSpills {
+    /// The kind of storage that the slots have.
+    pub stack_id: String,
+    /// The scalar registers that fill one lane.
+    pub word: ClassId,
+    /// The vector registers whose lanes are used.
+    pub holders: ClassId,
+    /// Puts a word into a lane.
+    pub write: Template,
+    /// Takes a word from a lane.
+    pub read: Template,
+    /// Whether the function leaves all lanes of its holders as it found them.
+    pub saves_holders: bool,
 }
 
 /// A `WaveTable`.
@@ -94,7 +114,8 @@ impl WaveRules {
         }
         let exec_comparisons =
             reader.of_subtarget("ExecComparisons", |_, rule| exec_comparisons(model, rule))?;
-        Ok(Self { tables, exec_comparisons })
+        let lane_spills = reader.guarded("LaneSpills", |reader, rule| lane_spills(reader, rule, &tables))?;
+        Ok(Self { tables, exec_comparisons, lane_spills })
     }
 }
 
@@ -109,8 +130,12 @@ impl WaveTable {
         let Some(mask_class) = def.get::<Option<Record>>("MaskClass")? else {
             return Err(def.error(format!("`{def}` does not set `MaskClass`")));
         };
+        let lanes = def.get("Lanes")?;
+        if lanes < 4 {
+            return Err(def.field_error("Lanes", "a wave has at least 4 lanes"));
+        }
         let mut table = Self {
-            lanes: def.get("Lanes")?,
+            lanes,
             exec: reader.reg(def, "Exec")?,
             vcc: def.get::<Option<Record>>("Vcc")?.map(|reg| model.reg_of(reg)).transpose()?,
             mask_class: model.class_of(mask_class)?,
@@ -128,6 +153,13 @@ impl WaveTable {
                 return Err(def.field_error(role, format!("`{instruction}` is both `{other}` and `{role}`")));
             }
             table.check_operands(model, def, role, opcode, operands)?;
+            // It becomes a COPY, and a COPY becomes it.
+            if role == "MovTerm" && model.signature(opcode).operands.len() != 2 {
+                return Err(def.field_error(
+                    role,
+                    format!("`{instruction}` is `{role}`, so it has one source and no more"),
+                ));
+            }
             table.roles.push((role, opcode));
         }
         for &opcode in &table.lanes_not_equal {
@@ -218,4 +250,35 @@ fn exec_comparisons(model: &Model, rule: Record<'_>) -> Result<Vec<(OpcodeId, Op
         }
     }
     Ok(pairs)
+}
+
+fn lane_spills<'a>(
+    reader: &Reader<'a>,
+    rule: Record<'a>,
+    tables: &[Guarded<WaveTable>],
+) -> Result<LaneSpills, Error> {
+    if let Some(role) =
+        ["Mov", "Bfm"].iter().find(|role| tables.first().is_none_or(|table| !table.rule.has(role)))
+    {
+        return Err(rule.error(format!("`LaneSpills` needs a `WaveTable` that sets `{role}`")));
+    }
+    let (word, holders) = (reader.class(rule, "Word")?, reader.class(rule, "Holders")?);
+    let given = [("word", Some(word)), ("holder", Some(holders)), ("lane", None)];
+    let given = given.map(|(name, class)| Given { name: Some(name), class });
+    let template = |field| {
+        let scope = Scope { model: reader.model, rule, field, given: &given, has_slot: false };
+        let template = scope.template(rule.get(field)?)?;
+        if !(0..3).all(|number| template.mentions(number)) {
+            return Err(scope.error("this instruction needs `$word`, `$holder` and `$lane`"));
+        }
+        Ok(template)
+    };
+    Ok(LaneSpills {
+        stack_id: rule.get("StackID")?,
+        word,
+        holders,
+        write: template("Write")?,
+        read: template("Read")?,
+        saves_holders: rule.get("SavesHolders")?,
+    })
 }
