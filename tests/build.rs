@@ -8,6 +8,7 @@ fn main() {
         .field("Word", "Role")
         .field("SampleClass", "Bank")
         .build("td/Sample.td");
+    tdgen::Config::new().build("td/Warp.td");
     tdgen::Config::new()
         .field("OddInst", "Text")
         .field("OddInst", "Id_")

@@ -7,4 +7,5 @@ mod generated;
 mod ordinary_c;
 mod riscv_assembly;
 mod riscv_rules;
+mod wave;
 mod x86_assembly;
