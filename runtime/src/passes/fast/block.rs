@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::registers::writes_mask;
+use super::exits::Exit;
+use super::registers::{Holder, writes_mask};
 use super::simple::{self, Definition, Setting, Stop, is_identity};
 use super::{Run, State};
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, StackSlot};
 use crate::subtarget::SpillPlan;
-use crate::tables::{InstFlags, OpcodeId, PhysReg, VirtReg};
+use crate::tables::{InstFlags, OpcodeId, PhysReg, SubRegId, VirtReg};
 use crate::{Error, ErrorKind, Place};
 
 impl<'a> Run<'a> {
@@ -112,6 +113,9 @@ impl<'a> Run<'a> {
             self.locate_debug_values(body, inst);
             return Ok(());
         }
+        if body.operands(inst).iter().any(|operand| operand.as_reg_mask().is_some()) {
+            self.detach_partial_results(body, inst, is_terminator)?;
+        }
         let exit = if is_terminator || midway_exits.is_empty() {
             BlockFlags::empty()
         } else {
@@ -135,6 +139,51 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// A call would clobber the other lanes of a tuple that it writes part of. So it writes a register
+    /// of its own, and a copy below it writes the part.
+    fn detach_partial_results(
+        &mut self,
+        body: &mut Body,
+        call: Inst,
+        is_terminator: bool,
+    ) -> Result<(), Error> {
+        for index in 0..body.operands(call).len() {
+            let result = body.operands(call)[index];
+            let Some(value) = self.selected(result).filter(|_| result.is_def() && result.reads()) else {
+                continue;
+            };
+            if result.is_tied() || is_terminator {
+                return Err(Error::invalid(
+                    body,
+                    call,
+                    "this call cannot write part of a register; copy its result there",
+                ));
+            }
+            let (tables, class) = (self.tables, body.class(value));
+            let is_unused = |&reg: &PhysReg| {
+                let mut named =
+                    body.operands(call).iter().filter(|it| it.is_def()).filter_map(|it| it.phys());
+                named.all(|other| !tables.overlaps(reg, other))
+                    && tables.units(reg).iter().all(|&unit| self.holder(unit) != Holder::Fixed)
+            };
+            let mut parts =
+                self.machine.class(class).order.iter().filter_map(|&it| tables.sub_reg(it, result.sub_reg()));
+            let reg = parts
+                .find(is_unused)
+                .ok_or_else(|| Error::new(body, call, ErrorKind::NoFreeRegister(class)))?;
+            let copy = body.new_copy(Operand::def(value).with_sub_reg(result.sub_reg()), Operand::read(reg));
+            self.allocate_general(body, copy, false)?;
+            if !drops_copy(body, copy) {
+                self.state.code.push(copy);
+            }
+            let result = &mut body.operands_mut(call)[index];
+            result.set_reg(reg);
+            result.set_sub_reg(SubRegId::NONE);
+            result.set(OperandFlags::LAST, false);
+        }
+        Ok(())
+    }
+
     /// Reloads the values that come from other blocks. Debug instructions that open the block follow.
     #[inline]
     fn reload_all(&mut self, body: &mut Body, block: Block) -> Result<(), Error> {
@@ -154,7 +203,7 @@ impl<'a> Run<'a> {
         let mut flags = BlockFlags::empty();
         for edge in body.successors(block) {
             flags |= body.block_flags(edge.to);
-            if body.block_flags(edge.to).contains(BlockFlags::LANDING_PAD) {
+            if !Exit::End(block).leads_to(body, edge.to) {
                 continue;
             }
             for live_in in body.live_ins(edge.to) {

@@ -8,7 +8,7 @@
 use super::Run;
 use super::values::{MaybeReg, Value};
 use crate::Error;
-use crate::ir::{Block, Body, Edits, Inst, OperandFlags};
+use crate::ir::{Block, Body, Edits, Inst, InstMarks, OperandFlags};
 use crate::tables::{PhysReg, VirtReg};
 
 #[derive(Default)]
@@ -154,8 +154,14 @@ impl Run<'_> {
     fn store_at(&mut self, body: &mut Body, name: VirtReg, unstored: Unstored) -> Result<(), Error> {
         let Some(reg) = unstored.reg.get() else { return Ok(()) };
         let block = self.state.crossings.blocks[unstored.stretch as usize - 1];
-        let position = body.insts(block).len() - unstored.distance as usize;
-        if let Some(&definition) = body.insts(block)[..position].last() {
+        let above = &body.insts(block)[..body.insts(block).len() - unstored.distance as usize];
+        // Debug instructions must not decide the order of two stores.
+        let position = above.iter().rposition(|&inst| !body.is_debug(inst)).map_or(0, |last| last + 1);
+        // Stores of the instruction's other results may lie in between.
+        let is_store = |inst| {
+            body.marks(inst) & (InstMarks::STORES_SPILL | InstMarks::LOADS_SPILL) == InstMarks::STORES_SPILL
+        };
+        if let Some(&definition) = above[..position].iter().rfind(|&&inst| !is_store(inst)) {
             revive(body, definition, reg);
         }
         self.state.code.clear();

@@ -73,59 +73,62 @@ impl Run<'_> {
     /// Moves the results of exits into physical registers, and says whether there were any.
     pub(super) fn carry_results_over_edges(&self, body: &mut Body) -> Result<bool, Error> {
         let crossing = read_before_written(body);
-        let mut defining_blocks = BTreeMap::<VirtReg, BTreeSet<Block>>::new();
-        for &block in body.layout() {
-            for &inst in &body.insts(block)[exits(body, block)] {
-                let results =
-                    body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|&it| self.selected(it));
-                for value in results.filter(|&value| crossing.contains(value)) {
-                    defining_blocks.entry(value).or_default().insert(block);
-                }
+        let mut defining_exits = BTreeMap::<VirtReg, BTreeSet<Exit>>::new();
+        for exit in body.layout().iter().flat_map(|&block| Exit::both(block)) {
+            let results = exit.insts(body).flat_map(|inst| body.operands(inst)).filter(|it| it.is_def());
+            for value in results.filter_map(|&it| self.selected(it)).filter(|&value| crossing.contains(value))
+            {
+                defining_exits.entry(value).or_default().insert(exit);
             }
         }
-        for (&value, blocks) in &defining_blocks {
-            self.carry(body, value, blocks)?;
+        for (&value, exits) in &defining_exits {
+            self.carry(body, value, exits)?;
         }
-        Ok(!defining_blocks.is_empty())
+        Ok(!defining_exits.is_empty())
     }
 
     #[cold]
-    fn carry(&self, body: &mut Body, value: VirtReg, definers: &BTreeSet<Block>) -> Result<(), Error> {
-        let receivers: BTreeSet<_> =
-            definers.iter().flat_map(|&it| body.successors(it)).map(|edge| edge.to).collect();
-        let senders: BTreeSet<_> =
-            receivers.iter().flat_map(|&it| body.predecessors(it)).chain(definers).copied().collect();
+    fn carry(&self, body: &mut Body, value: VirtReg, definers: &BTreeSet<Exit>) -> Result<(), Error> {
+        let receivers: BTreeSet<_> = definers.iter().flat_map(|exit| exit.targets(body)).collect();
+        let mut senders = definers.clone();
+        for &to in &receivers {
+            let exits = body.predecessors(to).iter().flat_map(|&from| Exit::both(from));
+            senders.extend(exits.filter(|exit| exit.leads_to(body, to)));
+        }
         let reg = self.free_on_exits(body, value, &senders)?;
-        for &block in &senders {
-            let range = exits(body, block);
+        for &exit in &senders {
+            let (block, range) = (exit.block(), exit.positions(body));
             let mut is_needed_before = true;
             let mut is_defined = false;
             for position in range.clone() {
                 let inst = body.insts(block)[position];
+                if body.is_debug(inst) {
+                    continue;
+                }
                 let is_overwritten =
                     |it: &Operand| it.virt() == Some(value) && it.is_def() && !it.reads() && !it.is_tied();
                 is_needed_before &=
                     !(position == range.start && body.operands(inst).iter().any(is_overwritten));
                 let was_defined = is_defined;
+                let mut starts_tuple = false;
                 for operand in
                     body.operands_mut(inst).iter_mut().filter(|operand| operand.virt() == Some(value))
                 {
                     is_defined |= operand.is_def();
+                    starts_tuple |= operand.is_def() && operand.is_undef();
                     if was_defined || operand.is_def() || operand.is_tied() {
                         operand.set_reg(self.tables.sub_reg(reg, operand.sub_reg()).unwrap_or(reg));
                         operand.set_sub_reg(SubRegId::NONE);
-                        operand.set(OperandFlags::LAST, false);
                         operand.set(OperandFlags::UNDEF, operand.is_undef() && !operand.is_def());
                     }
+                    operand.set(OperandFlags::LAST, false);
+                }
+                if starts_tuple {
+                    body.push_operand(inst, Operand::implicit_def(reg));
                 }
             }
-            // After an `asm goto` the block goes on, and may change the value before its terminators.
-            let terminators = body.first_terminator(block);
-            if range.end <= terminators && !range.is_empty() {
-                insert_copy(body, block, terminators, reg, value);
-                if is_defined {
-                    insert_copy(body, block, range.end, value, reg);
-                }
+            if is_defined && matches!(exit, Exit::Goto(_)) {
+                insert_copy(body, block, range.end, value, reg);
             }
             if is_needed_before {
                 insert_copy(body, block, range.start, reg, value);
@@ -138,52 +141,45 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// A register for the value that nothing else uses on the ways out of these blocks.
-    fn free_on_exits(&self, body: &Body, value: VirtReg, blocks: &BTreeSet<Block>) -> Result<PhysReg, Error> {
-        let tails = || blocks.iter().flat_map(|&block| &body.insts(block)[exits(body, block).start..]);
-        let operands = || tails().filter(|&&inst| !body.is_debug(inst)).flat_map(|&inst| body.operands(inst));
-        let live_outs =
-            blocks.iter().flat_map(|&it| body.successors(it)).flat_map(|edge| body.live_ins(edge.to));
-        let used: BTreeSet<_> =
-            operands().filter_map(|it| it.phys()).chain(live_outs.map(|it| it.reg)).collect();
+    /// A register for the value that nothing else uses on these ways out.
+    fn free_on_exits(&self, body: &Body, value: VirtReg, exits: &BTreeSet<Exit>) -> Result<PhysReg, Error> {
+        let insts = || exits.iter().flat_map(|exit| exit.insts(body));
+        let live_outs = exits.iter().flat_map(|exit| exit.targets(body)).flat_map(|to| body.live_ins(to));
+        let named = insts().flat_map(|inst| body.operands(inst)).filter_map(|it| it.phys());
+        let used: BTreeSet<_> = named.chain(live_outs.map(|it| it.reg)).collect();
         // A call writes its own results after it clobbers.
-        let spares =
-            |&&inst: &&Inst| !body.operands(inst).iter().any(|it| it.is_def() && it.virt() == Some(value));
+        let spares = |&inst: &Inst| {
+            !body.operands(inst).iter().any(|it| it.is_def() && !it.reads() && it.virt() == Some(value))
+        };
         let masks =
-            || tails().filter(spares).flat_map(|&inst| body.operands(inst)).filter_map(|it| it.as_reg_mask());
-        let is_free = |reg| {
+            || insts().filter(spares).flat_map(|inst| body.operands(inst)).filter_map(|it| it.as_reg_mask());
+        let is_free = |&reg: &PhysReg| {
             used.iter().all(|&other| !self.tables.overlaps(reg, other))
                 && masks().all(|mask| self.tables.mask_preserves(mask, reg))
+                && insts().all(|inst| self.leaves_room(body, inst, value, reg))
         };
         let class = body.class(value);
-        let leaves_room =
-            |reg| tails().filter(|it| !spares(it)).all(|&it| self.leaves_room(body, it, value, reg));
-        self.machine
-            .class(class)
-            .order
-            .iter()
-            .copied()
-            .find(|&reg| is_free(reg) && leaves_room(reg))
-            .ok_or_else(|| {
-                let culprit =
-                    tails().find(|&&inst| body.operands(inst).iter().any(|it| it.virt() == Some(value)));
-                Error::new(
-                    body,
-                    *culprit.expect("an exit defines the value"),
-                    ErrorKind::NoFreeRegister(class),
-                )
-            })
+        self.machine.class(class).order.iter().copied().find(is_free).ok_or_else(|| {
+            let culprit = insts().find(|&inst| body.operands(inst).iter().any(|it| it.virt() == Some(value)));
+            Error::new(body, culprit.expect("an exit defines the value"), ErrorKind::NoFreeRegister(class))
+        })
     }
 
     /// Whether the other operands of `inst` can still get registers once `carried` has `reg`.
     fn leaves_room(&self, body: &Body, inst: Inst, carried: VirtReg, reg: PhysReg) -> bool {
         let mut taken = vec![Times::empty(); self.tables.unit_count()];
         let mut wanted = BTreeMap::new();
+        let mut take =
+            |reg, times| self.tables.units(reg).iter().for_each(|unit| taken[unit.index()] |= times);
+        let is_carried = |it: &Operand| it.virt() == Some(carried) && (it.is_def() || it.is_tied());
+        if !body.operands(inst).iter().any(is_carried) {
+            take(reg, Times::all());
+        }
         for &operand in body.operands(inst) {
             let mut times = if operand.is_def() { Times::WRITE } else { Times::empty() };
-            times.set(Times::READ, !operand.is_def() || operand.is_early_clobber());
-            if let Some(fixed) = operand.phys().or((operand.virt() == Some(carried)).then_some(reg)) {
-                self.tables.units(fixed).iter().for_each(|unit| taken[unit.index()] |= times);
+            times.set(Times::READ, !operand.is_def() || operand.is_early_clobber() || operand.reads());
+            if let Some(fixed) = operand.phys().or(is_carried(&operand).then_some(reg)) {
+                take(fixed, times);
             } else if let Some(value) = self.selected(operand) {
                 *wanted.entry(value).or_insert(Times::empty()) |= times;
             }
@@ -217,14 +213,59 @@ fn read_before_written(body: &Body) -> IdSet<VirtReg> {
     crossing
 }
 
-/// The positions of a block's `asm goto`, or else of its terminators.
-#[inline]
-fn exits(body: &Body, block: Block) -> Range<usize> {
-    let insts = body.insts(block);
-    let is_goto = |&inst: &Inst| body.opcode(inst) == OpcodeId::INLINEASM_BR;
-    match body.may_contain(OpcodeId::INLINEASM_BR).then(|| insts.iter().rposition(is_goto)).flatten() {
-        Some(position) => position..position + 1,
-        None => body.first_terminator(block)..insts.len(),
+/// A way out of a block on which a value can be made.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    /// Its `asm goto`, if it has one.
+    Goto(Block),
+    /// Its terminators, or its end if it has none.
+    End(Block),
+}
+
+impl Exit {
+    fn both(block: Block) -> [Self; 2] {
+        [Self::Goto(block), Self::End(block)]
+    }
+
+    fn block(self) -> Block {
+        let (Self::Goto(block) | Self::End(block)) = self;
+        block
+    }
+
+    fn positions(self, body: &Body) -> Range<usize> {
+        let insts = body.insts(self.block());
+        match self {
+            Self::End(block) => body.first_terminator(block)..insts.len(),
+            Self::Goto(_) => {
+                let goto = insts.iter().rposition(|&inst| body.opcode(inst) == OpcodeId::INLINEASM_BR);
+                goto.map_or(0..0, |position| position..position + 1)
+            }
+        }
+    }
+
+    fn insts(self, body: &Body) -> impl Iterator<Item = Inst> {
+        body.insts(self.block())[self.positions(body)].iter().copied().filter(|&inst| !body.is_debug(inst))
+    }
+
+    fn targets(self, body: &Body) -> impl Iterator<Item = Block> {
+        body.successors(self.block()).iter().map(|edge| edge.to).filter(move |&to| self.leads_to(body, to))
+    }
+
+    /// Whether this is a way to `to`, which is a successor of the block.
+    #[inline]
+    pub fn leads_to(self, body: &Body, to: Block) -> bool {
+        let flags = body.block_flags(to);
+        let is_goto_target = flags.contains(BlockFlags::INLINE_ASM_TARGET)
+            && !Self::Goto(self.block()).positions(body).is_empty();
+        match self {
+            Self::Goto(_) => is_goto_target,
+            Self::End(_) if !is_goto_target => !flags.contains(BlockFlags::LANDING_PAD),
+            Self::End(block) => {
+                let mut operands = self.insts(body).flat_map(|inst| body.operands(inst));
+                let falls_through = || self.insts(body).next().is_none() && body.successors(block).len() == 1;
+                operands.any(|operand| operand.as_block() == Some(to)) || falls_through()
+            }
+        }
     }
 }
 

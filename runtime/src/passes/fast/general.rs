@@ -78,7 +78,11 @@ impl Plan {
     /// The want that gives a use its register. An undefined use may have none.
     #[inline]
     fn of_use(&self, value: VirtReg, operand: Operand) -> Option<usize> {
-        let is_shared = |&index: &usize| self.wants[index].is_in_place || operand.has(OperandFlags::INTERNAL);
+        let is_shared = |&index: &usize| {
+            let result = &self.wants[index];
+            let is_apart = result.is_early_clobber && operand.is_undef() && !operand.is_tied();
+            result.is_in_place && !is_apart || operand.has(OperandFlags::INTERNAL)
+        };
         self.find(value, true).filter(is_shared).or_else(|| self.find(value, false))
     }
 }
@@ -136,6 +140,15 @@ impl Run<'_> {
             match plan.find(value, true).filter(|&index| plan.wants[index].is_in_place) {
                 Some(index) => plan.wants[index].reads = true,
                 None => _ = plan.want(value, false),
+            }
+        }
+        // An undefined source needs a register that is not clobbered early, so one is kept free.
+        if operands.iter().any(|operand| operand.is_early_clobber()) {
+            for (_, _, value) in selected().filter(|(_, it, _)| it.is_use() && it.is_undef() && !it.is_tied())
+            {
+                if plan.find(value, false).is_none() {
+                    plan.want(value, false).reads = false;
+                }
             }
         }
         Ok(())
@@ -422,7 +435,6 @@ impl Run<'_> {
 
     fn rewrite_operands(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
         self.state.plan.whole_defs.clear();
-        let mut early_clobbers = None;
         for index in 0..body.operands(inst).len() {
             let mut operand = body.operands(inst)[index];
             let Some(value) = self.selected(operand) else { continue };
@@ -432,7 +444,7 @@ impl Run<'_> {
                 Some(Want { reg: Some(reg), is_def, is_last, .. }) => {
                     (reg, is_last && is_def == operand.is_def() && !operand.is_undef())
                 }
-                _ => (self.any_register(body, inst, value, &mut early_clobbers)?, false),
+                _ => (self.any_register(body, inst, value)?, false),
             };
             let part = operand.sub_reg();
             let Some(piece) = self.tables.sub_reg(reg, part) else {
@@ -459,39 +471,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// A register for a use whose value does not matter. It still may not be one that is clobbered early.
-    fn any_register(
-        &self,
-        body: &Body,
-        inst: Inst,
-        value: VirtReg,
-        avoided: &mut Option<Vec<PhysReg>>,
-    ) -> Result<PhysReg, Error> {
-        let avoided = avoided.get_or_insert_with(|| {
-            let fixed = body
-                .operands(inst)
-                .iter()
-                .filter(|operand| operand.is_early_clobber())
-                .filter_map(|it| it.phys());
-            fixed
-                .chain(
-                    self.state
-                        .plan
-                        .wants
-                        .iter()
-                        .filter(|want| want.is_early_clobber)
-                        .filter_map(|want| want.reg),
-                )
-                .collect()
-        });
+    /// A register for a use whose value does not matter.
+    fn any_register(&self, body: &Body, inst: Inst, value: VirtReg) -> Result<PhysReg, Error> {
         let class = self.state.values[value].class;
-        let copied_to = body.operands(inst)[0].phys().filter(|_| body.opcode(inst) == OpcodeId::COPY);
         let info = self.machine.class(class);
-        let mut candidates = copied_to
-            .filter(|&reg| info.allocatable.contains(reg))
-            .into_iter()
-            .chain(info.order.iter().copied());
-        let found = candidates.find(|&reg| avoided.iter().all(|&other| !self.tables.overlaps(reg, other)));
+        let copied_to = body.operands(inst)[0].phys().filter(|_| body.opcode(inst) == OpcodeId::COPY);
+        let found = copied_to.filter(|&reg| info.allocatable.contains(reg)).or(info.order.first().copied());
         found.ok_or_else(|| Error::new(body, inst, ErrorKind::NoFreeRegister(class)))
     }
 }
