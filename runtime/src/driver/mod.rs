@@ -7,6 +7,7 @@
 //! ```
 
 mod options;
+mod progress;
 mod select;
 mod summary;
 mod work;

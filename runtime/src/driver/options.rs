@@ -5,9 +5,20 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
+const EXAMPLES: &str = "\
+Examples:
+  tdgen-llc f.mir -o out.mir                         Allocate with the optimising allocator
+  tdgen-llc f.mir -O0 --verify                       Allocate fast, and prove the result right
+  tdgen-llc f.mir --filetype=asm -o f.s              Go on to assembly
+  tdgen-llc f.mir --mtriple=riscv64 --mattr=+m,+v    Name the target, if the file does not
+  tdgen-llc f.mir --passes='print<live-intervals>'   Run passes of your choice
+  llc -stop-before=livevars f.ll -o - | tdgen-llc -  Take a function from LLVM
+
+The exit status is 0 for success, 1 for faulty input and 2 for wrong usage.";
+
 /// Allocates registers and runs other machine passes on LLVM's MIR text.
 #[derive(Parser)]
-#[command(name = "tdgen-llc", version, args_override_self = true)]
+#[command(name = "tdgen-llc", version, args_override_self = true, after_help = EXAMPLES)]
 pub(super) struct Options {
     /// The MIR file, or - for standard input
     #[arg(value_name = "FILE.mir")]
@@ -74,6 +85,7 @@ impl Options {
             "-regalloc-npm",
             "-stats",
             "-time-passes",
+            "-verify",
         ];
         Self::try_parse_from(arguments.map(|argument| match argument.to_str() {
             Some(text) if text.split('=').next().is_some_and(|name| OF_LLC.contains(&name)) => {

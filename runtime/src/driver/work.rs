@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::Failure;
 use super::options::{FileType, Options};
+use super::progress;
 use super::summary::{PARSE, PRINT, Summary};
 use crate::assembly;
 use crate::ir::Body;
@@ -49,6 +50,7 @@ impl Job {
         let mut workers = (0..threads).map(|_| self.worker(options)).collect::<Result<Vec<_>, _>>()?;
 
         let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let done = AtomicUsize::new(0);
         if threads > 1 {
             order.sort_by_key(|&index| Reverse(module.function_size(index)));
         }
@@ -60,16 +62,19 @@ impl Job {
                         first_failed.fetch_min(index, Ordering::Relaxed);
                     }
                     worker.results.push((index, result));
+                    done.fetch_add(1, Ordering::Relaxed);
                 }
             }
         };
-        std::thread::scope(|scope| {
-            let (own, others) = workers.split_at_mut(1);
-            // A thread that cannot start leaves its share to the rest.
-            others
-                .iter_mut()
-                .for_each(|worker| drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker))));
-            work(&mut own[0]);
+        progress::during(&done, order.len(), || {
+            std::thread::scope(|scope| {
+                let (own, others) = workers.split_at_mut(1);
+                // A thread that cannot start leaves its share to the rest.
+                others.iter_mut().for_each(|worker| {
+                    drop(std::thread::Builder::new().spawn_scoped(scope, || work(worker)))
+                });
+                work(&mut own[0]);
+            })
         });
 
         let (mut summary, mut results) = (Summary::default(), Vec::new());

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use tdgen_runtime::{OptLevel, driver};
-use tdgen_tests::random::{Campaign, Palette, gist};
+use tdgen_tests::random::{Campaign, Palette};
 
 /// Takes random functions through an allocator and the checker, and prints a reproducer for each kind of fault.
 #[derive(Parser)]
@@ -74,7 +74,7 @@ fn main() -> ExitCode {
     for seed in seeds {
         tried += 1;
         let Err(failure) = campaigns[seed as usize % palettes.len()].run(seed) else { continue };
-        let count = faults.entry(gist(&failure.message)).or_default();
+        let count = faults.entry(failure.kind()).or_default();
         *count += 1;
         if *count == 1 {
             println!("{failure}");
@@ -83,7 +83,7 @@ fn main() -> ExitCode {
             break;
         }
     }
-    faults.iter().for_each(|(gist, count)| println!("# {count} times: {gist}"));
+    faults.iter().for_each(|(kind, count)| println!("# {count} times: {kind}"));
     let inst_count: usize = campaigns.iter().map(|campaign| campaign.inst_count).sum();
     println!("# {tried} functions, {inst_count} instructions, {} faults", faults.values().sum::<usize>());
     if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

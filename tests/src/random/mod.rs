@@ -44,16 +44,33 @@ struct Route {
     checker: Checker,
 }
 
-/// A fault, with a small function that shows it.
-pub struct Failure {
-    /// What went wrong.
-    pub message: String,
-    report: String,
+/// A function that a pipeline gets wrong. Displaying it shrinks the function, and gives a MIR file.
+pub struct Failure<'a> {
+    palette: &'a Palette,
+    seed: u64,
+    passes: String,
+    body: Box<Body>,
+    message: String,
 }
 
-impl fmt::Display for Failure {
+impl Failure<'_> {
+    /// Failures of one kind probably have one cause.
+    pub fn kind(&self) -> String {
+        format!("{} [{}]", gist(&self.message), self.passes)
+    }
+}
+
+impl fmt::Display for Failure<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.report)
+        let Self { palette, seed, passes, body, message } = self;
+        let fault_of = |body: &Body| Route::new(passes.clone(), palette).check(body).err();
+        let small = shrink(Body::clone(body), |body| {
+            fault_of(body).is_some_and(|other| gist(&other) == gist(message))
+        });
+        let message = fault_of(&small)
+            .unwrap_or_else(|| format!("only in a pipeline that has been used before: {message}"));
+        let (name, mir) = (palette.name, mir::print_module([&small]));
+        write!(formatter, "# {name}, seed {seed}: {message}\n# --verify --passes='{passes}'\n{mir}")
     }
 }
 
@@ -85,34 +102,22 @@ impl<'a> Campaign<'a> {
     }
 
     /// Tries the function with this seed.
-    pub fn run(&mut self, seed: u64) -> Result<(), Failure> {
+    pub fn run(&mut self, seed: u64) -> Result<(), Failure<'a>> {
         let mut rng = fastrand::Rng::with_seed(!seed);
         let (index, has_debug_values) = (rng.usize(..self.routes.len()), rng.u8(..4) == 0);
         let (palette, route) = (self.palette, &mut self.routes[index]);
         let body = generate(palette, seed, has_debug_values);
         self.inst_count += body.all_insts().count();
         let Err(message) = route.check(&body) else { return Ok(()) };
-
-        let text = route.text.clone();
-        *route = Route::new(text.clone(), palette);
-        let fault_of = |body: &Body| Route::new(text.clone(), palette).check(body).err();
-        let (body, message) = match fault_of(&body) {
-            Some(_) => {
-                let small =
-                    shrink(body, |body| fault_of(body).is_some_and(|other| gist(&other) == gist(&message)));
-                let message = fault_of(&small).unwrap_or(message);
-                (small, message)
-            }
-            None => (body, format!("only in a pipeline that has been used before: {message}")),
-        };
-        let (name, mir) = (palette.name, mir::print_module([&body]));
-        let report = format!("# {name}, seed {seed}: {message}\n# --verify --passes='{text}'\n{mir}");
-        Err(Failure { message, report })
+        let passes = route.text.clone();
+        // A pass that has panicked is in no state to go on.
+        *route = Route::new(passes.clone(), palette);
+        Err(Failure { palette, seed, passes, body: Box::new(body), message })
     }
 }
 
 /// A message without what it says of registers, instructions and blocks.
-pub fn gist(message: &str) -> String {
+fn gist(message: &str) -> String {
     let is_plain =
         |word: &&str| word.chars().all(|letter| letter.is_ascii_lowercase() || "-,:".contains(letter));
     message.split(' ').filter(is_plain).take(8).collect::<Vec<_>>().join(" ")
