@@ -30,7 +30,12 @@ fn describe_op(op: &Op, tag: u32, builder: &mut Builder<'_, X86>) {
         // RDX is cleared before the divisor is read.
         Op::Divide { quotient, remainder, a, b } => builder.inst(
             tag,
-            &[write(quotient).fixed(Reg::Rax), write(remainder).fixed(Reg::Rdx).early(), read(a).fixed(Reg::Rax), read(b)],
+            &[
+                write(quotient).fixed(Reg::Rax),
+                write(remainder).fixed(Reg::Rdx).early(),
+                read(a).fixed(Reg::Rax),
+                read(b),
+            ],
         ),
         Op::Call { to, ref arguments, .. } => {
             let mut constraints = vec![write(to).fixed(Reg::Rax)];
@@ -38,8 +43,12 @@ fn describe_op(op: &Op, tag: u32, builder: &mut Builder<'_, X86>) {
             constraints.push(clobber_all_but(RegMask::Csr64));
             builder.inst(tag, &constraints);
         }
-        Op::Jump { to, ref arguments } => builder.terminator(tag, &[], &[edge(to).passing(&values(arguments))]),
-        Op::IfZero { tested, then, otherwise } => builder.terminator(tag, &[read(tested)], &[edge(then), edge(otherwise)]),
+        Op::Jump { to, ref arguments } => {
+            builder.terminator(tag, &[], &[edge(to).passing(&values(arguments))])
+        }
+        Op::IfZero { tested, then, otherwise } => {
+            builder.terminator(tag, &[read(tested)], &[edge(then), edge(otherwise)])
+        }
         Op::Return(result) => builder.terminator(tag, &[read(result).fixed(Reg::Rax)], &[]),
     }
 }

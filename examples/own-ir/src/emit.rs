@@ -35,7 +35,8 @@ pub fn emit(function: &Function, allocation: &Allocation<'_, X86>, out: &mut Str
                             format!("test {0}, {0}\n  jz .L{name}{then}\n  jmp .L{name}{otherwise}", reg(0))
                         }
                         Op::Return(_) => {
-                            let pops: String = saved.iter().rev().map(|reg| format!("pop {reg}\n  ")).collect();
+                            let pops: String =
+                                saved.iter().rev().map(|reg| format!("pop {reg}\n  ")).collect();
                             format!("add rsp, {frame}\n  {pops}ret")
                         }
                     }

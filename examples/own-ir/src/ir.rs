@@ -37,7 +37,12 @@ pub fn gcd() -> Function {
         Op::Return(a),
     ];
     let blocks = [(vec![x, y], 0..1), (vec![a, b], 1..2), (vec![], 2..4), (vec![], 4..5)];
-    Function { name: "gcd", var_count: 6, blocks: blocks.map(|(parameters, ops)| Block { parameters, ops }).into(), ops }
+    Function {
+        name: "gcd",
+        var_count: 6,
+        blocks: blocks.map(|(parameters, ops)| Block { parameters, ops }).into(),
+        ops,
+    }
 }
 
 /// `x / gcd(x, y) * y`.

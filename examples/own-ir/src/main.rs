@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn compile(level: OptLevel, registers: u32) -> Result<String, Box<dyn Error>> {
     let subtarget = Subtarget::new::<X86>("", "")?;
     let mut allocator = Allocator::new(level);
-    let mut assembly = String::from(".intel_syntax noprefix\n.section .note.GNU-stack,\"\",@progbits\n.text\n");
+    let mut assembly =
+        String::from(".intel_syntax noprefix\n.section .note.GNU-stack,\"\",@progbits\n.text\n");
     for function in [ir::gcd(), ir::lcm()] {
         let mut builder = allocator.function(function.name, &subtarget);
         builder.set_budget(RegClass::Gr64, registers);
@@ -54,11 +55,19 @@ mod tests {
             int main(void) { printf("%lu %lu %lu", gcd(1071, 462), gcd(9, 0), lcm(21, 6)); }"#;
         let dir = tempfile::tempdir().unwrap();
         fs::write(dir.path().join("main.c"), CALLER).unwrap();
-        for (level, registers) in [OptLevel::O0, OptLevel::O2].into_iter().flat_map(|it| [(it, 5), (it, u32::MAX)]) {
+        for (level, registers) in
+            [OptLevel::O0, OptLevel::O2].into_iter().flat_map(|it| [(it, 5), (it, u32::MAX)])
+        {
             let assembly = compile(level, registers).unwrap();
             fs::write(dir.path().join("code.s"), &assembly).unwrap();
-            assert!(Command::new("cc").current_dir(&dir).args(["main.c", "code.s"]).status().unwrap().success());
-            assert_eq!(Command::new(dir.path().join("a.out")).output().unwrap().stdout, b"21 9 42", "{assembly}");
+            assert!(
+                Command::new("cc").current_dir(&dir).args(["main.c", "code.s"]).status().unwrap().success()
+            );
+            assert_eq!(
+                Command::new(dir.path().join("a.out")).output().unwrap().stdout,
+                b"21 9 42",
+                "{assembly}"
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::lowering::Lowering;
 use super::{Error, Fault};
 use crate::analysis::RegisterUsage;
-use crate::ir::{Block, Body, InstMarks, Operand};
+use crate::ir::{Block, Body, Operand};
 use crate::tables::{OpcodeId, Target, TargetEnum};
 
 /// An allocated function. It borrows its [`Allocator`](super::Allocator), and displays as a listing.
@@ -182,41 +182,42 @@ impl<T: Target> Code<T> {
         self.ranges.resize(body.block_count(), 0..0);
         lay_out_slots(body, &mut self.slots, &mut self.areas);
         let reg = |operand: &Operand| T::Reg::from_id(operand.phys().expect("every operand is allocated"));
-        let mut tagged = lowering.tagged.iter().peekable();
+        let mut tagged = &lowering.tagged[..];
         for &block in body.layout() {
             let start = self.steps.len();
             for &inst in body.insts(block) {
-                let (opcode, operands) = (body.opcode(inst), body.operands(inst));
-                self.steps.push(match (tagged.next_if(|tagged| tagged.inst == inst), opcode) {
-                    (Some(tagged), _) => {
-                        let first = self.regs.len();
-                        self.regs.extend(operands[..tagged.count as usize].iter().map(reg));
-                        if tagged.swapped != 0 {
-                            self.regs.swap(first, first + tagged.swapped as usize);
-                        }
-                        Stored::Inst { tag: tagged.tag, first: first as u32, count: tagged.count }
+                let operands = body.operands(inst);
+                if let [next, rest @ ..] = tagged
+                    && next.inst == inst
+                {
+                    tagged = rest;
+                    let first = self.regs.len();
+                    self.steps.push(Stored::Inst { tag: next.tag, first: first as u32, count: next.count });
+                    self.regs.extend(operands[..next.count as usize].iter().map(reg));
+                    if next.swapped != 0 {
+                        self.regs.swap(first, first + next.swapped as usize);
                     }
-                    (None, OpcodeId::COPY) if operands[1].is_undef() => continue,
-                    (None, OpcodeId::COPY) => Stored::Move { to: reg(&operands[0]), from: reg(&operands[1]) },
-                    (None, OpcodeId::KILL | OpcodeId::IMPLICIT_DEF) => continue,
-                    (None, _) => {
-                        let slot = operands.get(1).and_then(|operand| operand.as_slot());
-                        let bytes = operands.get(2).and_then(|operand| operand.as_imm());
-                        let (Some(slot), Some(bytes)) = (slot, bytes) else {
-                            return Err(unexpected(lowering, block, body.tables().opcode_name(opcode)));
-                        };
-                        Stored::Access {
-                            is_load: body.marks(inst).contains(InstMarks::LOADS_SPILL),
-                            reg: reg(&operands[0]),
-                            slot: slot.index() as u32,
-                            bytes: bytes as u32,
-                        }
+                    continue;
+                }
+                match (body.opcode(inst), operands) {
+                    (OpcodeId::COPY, [to, from, ..]) if !from.is_undef() => {
+                        self.steps.push(Stored::Move { to: reg(to), from: reg(from) });
                     }
-                });
+                    (OpcodeId::COPY | OpcodeId::KILL | OpcodeId::IMPLICIT_DEF, _) => {}
+                    (_, [value, slot, bytes, ..])
+                        if let (Some(slot), Some(bytes)) = (slot.as_slot(), bytes.as_imm()) =>
+                    {
+                        let (is_load, slot, bytes) = (value.is_def(), slot.index() as u32, bytes as u32);
+                        self.steps.push(Stored::Access { is_load, reg: reg(value), slot, bytes });
+                    }
+                    (opcode, _) => {
+                        return Err(unexpected(lowering, block, body.tables().opcode_name(opcode)));
+                    }
+                }
             }
             self.ranges[block.index()] = start..self.steps.len();
         }
-        assert!(tagged.next().is_none(), "the passes keep every instruction, in its order");
+        assert!(tagged.is_empty(), "the passes keep every instruction, in its order");
         Ok(Allocation { code: self, body })
     }
 }
@@ -224,7 +225,7 @@ impl<T: Target> Code<T> {
 #[cold]
 fn unexpected(lowering: &Lowering, block: Block, opcode: &str) -> Error {
     let reason = format!("a pass has added a {opcode}, which is no move, spill or reload");
-    lowering.error(Fault::Refused(reason), Some(block), None)
+    lowering.error(Fault::Refused, Some(block), None).because(reason)
 }
 
 fn lay_out_slots(body: &Body, slots: &mut Vec<(u32, u32)>, areas: &mut Vec<Area>) {
@@ -233,10 +234,13 @@ fn lay_out_slots(body: &Body, slots: &mut Vec<(u32, u32)>, areas: &mut Vec<Area>
     slots.resize(body.frame.slot_count(), (0, 0));
     for (slot, object) in body.frame.objects() {
         let Cow::Borrowed(name) = object.stack_id else { unreachable!("spill rules name their areas") };
-        let index = areas.iter().position(|area| area.name == name).unwrap_or_else(|| {
-            areas.push(Area { name, size: 0, alignment: 1 });
-            areas.len() - 1
-        });
+        let index = areas
+            .iter()
+            .position(|area| std::ptr::eq(area.name, name) || area.name == name)
+            .unwrap_or_else(|| {
+                areas.push(Area { name, size: 0, alignment: 1 });
+                areas.len() - 1
+            });
         let area = &mut areas[index];
         let offset = area.size.next_multiple_of(object.alignment);
         (area.size, area.alignment) = (offset + object.size as u32, area.alignment.max(object.alignment));

@@ -47,7 +47,7 @@ impl<'a, T: Target> Builder<'a, T> {
     pub fn allocate(self) -> Result<Allocation<'a, T>, Error> {
         match self.pipeline {
             Ok(pipeline) => self.lowering.allocate(pipeline)?,
-            Err(error) => return Err(self.lowering.error(Fault::Refused(error.to_string()), None, None)),
+            Err(error) => return Err(self.lowering.error(Fault::Refused, None, None).because(error)),
         }
         self.code.read(self.lowering)
     }
@@ -74,8 +74,7 @@ impl<T: Target> Builder<'_, T> {
     /// If it writes a value, each of its successors must have no other predecessor.
     #[inline]
     pub fn terminator(&mut self, tag: u32, constraints: &[Constraint<T>], edges: &[Edge<'_>]) {
-        self.lowering.give(constraints.iter().map(|constraint| &constraint.untyped));
-        let result = self.lowering.terminator(tag, edges);
+        let result = self.lowering.terminator(tag, constraints.iter().map(|it| &it.untyped), edges);
         self.lowering.keep(result, Some(tag));
     }
 

@@ -41,12 +41,43 @@ pub struct Constraint<T> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Untyped {
     pub role: Role,
-    pub fixed: Option<PhysReg>,
-    pub class: Option<ClassId>,
-    pub tied_to: Option<u32>,
-    pub is_early: bool,
-    /// None of the fields above but the role is set.
-    pub is_plain: bool,
+    pub refinements: Refinements,
+    /// These three count only with their refinement.
+    pub fixed: PhysReg,
+    pub class: ClassId,
+    pub tied_to: u32,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+    pub(super) struct Refinements: u8 {
+        const FIXED = 1;
+        const CLASS = 1 << 1;
+        const TIED = 1 << 2;
+        const EARLY = 1 << 3;
+    }
+}
+
+impl Untyped {
+    #[inline]
+    pub fn fixed(self) -> Option<PhysReg> {
+        self.refinements.contains(Refinements::FIXED).then_some(self.fixed)
+    }
+
+    #[inline]
+    pub fn class(self) -> Option<ClassId> {
+        self.refinements.contains(Refinements::CLASS).then_some(self.class)
+    }
+
+    #[inline]
+    pub fn tied_to(self) -> Option<usize> {
+        self.refinements.contains(Refinements::TIED).then_some(self.tied_to as usize)
+    }
+
+    #[inline]
+    pub fn is_early(self) -> bool {
+        self.refinements.contains(Refinements::EARLY)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -92,41 +123,41 @@ pub fn clobber_all_but<T: Target>(preserved: T::RegMask) -> Constraint<T> {
 impl<T: Target> Constraint<T> {
     #[inline]
     fn of(role: Role) -> Self {
-        let untyped =
-            Untyped { role, fixed: None, class: None, tied_to: None, is_early: false, is_plain: true };
+        let (fixed, class, tied_to) = Default::default();
+        let untyped = Untyped { role, refinements: Refinements::empty(), fixed, class, tied_to };
         Self { untyped, target: PhantomData }
     }
 
     #[inline]
-    fn with(mut self, change: impl FnOnce(&mut Untyped)) -> Self {
+    fn with(mut self, refinement: Refinements, change: impl FnOnce(&mut Untyped)) -> Self {
         change(&mut self.untyped);
-        self.untyped.is_plain = false;
+        self.untyped.refinements |= refinement;
         self
     }
 
     /// The operand is in this register, which must be of its class.
     #[inline]
     pub fn fixed(self, reg: T::Reg) -> Self {
-        self.with(|operand| operand.fixed = Some(reg.id()))
+        self.with(Refinements::FIXED, |operand| operand.fixed = reg.id())
     }
 
     /// The operand has this class in place of its value's, which must be of the same size.
     #[inline]
     pub fn in_class(self, class: T::RegClass) -> Self {
-        self.with(|operand| operand.class = Some(class.id()))
+        self.with(Refinements::CLASS, |operand| operand.class = class.id())
     }
 
     /// The write goes to the register of the read at this position. If that value lives on, it is copied first.
     #[inline]
     pub fn tied_to(self, source: usize) -> Self {
-        self.with(|operand| operand.tied_to = Some(source.try_into().unwrap_or(u32::MAX)))
+        self.with(Refinements::TIED, |operand| operand.tied_to = source.try_into().unwrap_or(u32::MAX))
     }
 
     /// The write or clobber may happen before the sources are read, so no source but a tied one shares
     /// its register.
     #[inline]
     pub fn early(self) -> Self {
-        self.with(|operand| operand.is_early = true)
+        self.with(Refinements::EARLY, |_| {})
     }
 }
 

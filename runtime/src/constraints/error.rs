@@ -13,6 +13,7 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug)]
 struct Details {
     fault: Fault,
+    reason: String,
     block: Option<Block>,
     tag: Option<u32>,
     function: String,
@@ -20,7 +21,7 @@ struct Details {
 }
 
 /// What is wrong with a function.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Fault {
     /// The subtarget is of another target than the allocator.
@@ -77,8 +78,8 @@ pub enum Fault {
     NoFreeRegister(ClassId),
     /// A value of this class has to be spilled, and the target forbids that.
     CannotSpill(ClassId),
-    /// A pass refused the function or the target, in these words.
-    Refused(String),
+    /// A pass refused the function or the target. The error's text says why.
+    Refused,
 }
 
 impl Error {
@@ -89,12 +90,25 @@ impl Error {
         function: &str,
         tables: &'static Tables,
     ) -> Self {
-        Self(Box::new(Details { fault, block, tag, function: function.to_owned(), tables }))
+        Self(Box::new(Details {
+            fault,
+            reason: String::new(),
+            block,
+            tag,
+            function: function.to_owned(),
+            tables,
+        }))
+    }
+
+    /// Adds the words of the pass that refused.
+    pub(super) fn because(mut self, reason: impl fmt::Display) -> Self {
+        self.0.reason = reason.to_string();
+        self
     }
 
     /// What is wrong.
-    pub fn fault(&self) -> &Fault {
-        &self.0.fault
+    pub fn fault(&self) -> Fault {
+        self.0.fault
     }
 
     /// The block, if the fault is in one.
@@ -110,20 +124,20 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { fault, block, tag, function, tables } = &*self.0;
+        let Details { fault, reason, block, tag, function, tables } = &*self.0;
         write!(out, "in function `{function}`")?;
         block.iter().try_for_each(|block| write!(out, ", {block:?}"))?;
         tag.iter().try_for_each(|tag| write!(out, ", at the instruction tagged {tag}"))?;
-        write!(out, ": {}", fault.describe(tables))
+        write!(out, ": {}{reason}", fault.describe(tables))
     }
 }
 
 impl std::error::Error for Error {}
 
 impl Fault {
-    fn describe(&self, tables: &Tables) -> String {
+    fn describe(self, tables: &Tables) -> String {
         let (reg, class) = (|reg| tables.reg_name(reg), |class| tables.class_name(class));
-        match *self {
+        match self {
             Self::OtherTarget => format!("the subtarget is not one of {}", tables.name()),
             Self::UnknownValue(value) => format!("the function has no value {value:?}"),
             Self::UnknownBlock(block) => format!("the function has no block {block:?}"),
@@ -180,7 +194,7 @@ impl Fault {
             Self::CannotSpill(of) => {
                 format!("a value of the class {} has to be spilled, and cannot be", class(of))
             }
-            Self::Refused(ref reason) => reason.clone(),
+            Self::Refused => String::new(),
         }
     }
 }

@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use super::constraint::{Role, Untyped};
 use super::lowering::Lowering;
 use super::{Edge, Error, Fault, Value};
 use crate::Machine;
@@ -74,21 +75,50 @@ impl Lowering {
         let parameters = state.parameters.clone();
         self.current = Some(block);
         self.flow.started.push(block);
-        self.values.start_instruction();
+        if !parameters.is_empty() {
+            self.values.start_instruction();
+        }
         self.flow.parameters[parameters].iter().try_for_each(|it| self.values.write_once(it.0, block))
     }
 
-    pub fn terminator(&mut self, tag: u32, edges: &[Edge<'_>]) -> Result<(), Fault> {
+    pub fn terminator<'a>(
+        &mut self,
+        tag: u32,
+        constraints: impl ExactSizeIterator<Item = &'a Untyped> + Clone,
+        edges: &[Edge<'_>],
+    ) -> Result<(), Fault> {
         let block = self.current_block()?;
-        let writes = self.note_operands(tag, block)?;
         let opcode = if edges.is_empty() { self.opcodes.exit } else { self.opcodes.branch };
-        self.add_edges(block, edges)?;
-        if writes {
+        let writes = constraints.clone().any(|constraint| matches!(constraint.role, Role::Write(_)));
+        if !writes && !edges.is_empty() {
+            self.leave(block, tag, edges, false)?;
+        }
+        if writes || !self.common_inst(opcode, tag, block, constraints.clone()) {
+            self.give(constraints);
+            self.note_operands(tag, block)?;
             self.place_operands(opcode, tag)?;
         }
+        if writes {
+            self.leave(block, tag, edges, true)?;
+        }
+        self.body.set_insts(block, &self.code);
+        self.code.clear();
+        self.current = None;
+        Ok(())
+    }
+
+    /// Adds the edges, and the copies for them: at the end of the code, or else in the successors.
+    fn leave(
+        &mut self,
+        block: Block,
+        tag: u32,
+        edges: &[Edge<'_>],
+        follows_results: bool,
+    ) -> Result<(), Fault> {
+        self.add_edges(block, edges)?;
         for index in 0..self.flow.successors.len() {
             let edge = edges[self.flow.successors[index].0];
-            if writes {
+            if follows_results {
                 self.flow.private_edges.push((block, edge.to, tag));
                 for &(to, from) in &self.placing.results {
                     if let AnyReg::Phys(reg) = from {
@@ -101,21 +131,15 @@ impl Lowering {
                 edge.arguments.iter().zip(self.flow.blocks[edge.to.index()].parameters.clone())
             {
                 let (from, carrier) =
-                    (self.values.read(argument, block, Some(tag))?, self.flow.parameters[index].1);
+                    (self.values.read(argument, block, tag.into())?, self.flow.parameters[index].1);
                 self.require_same_size(self.body.class(from), self.body.class(carrier))?;
-                if writes {
+                if follows_results {
                     self.flow.openings.push((edge.to, carrier, from.into()));
                 } else {
                     self.push_copy(Operand::def(carrier), Operand::read(from));
                 }
             }
         }
-        if !writes {
-            self.place_operands(opcode, tag)?;
-        }
-        self.body.set_insts(block, &self.code);
-        self.code.clear();
-        self.current = None;
         Ok(())
     }
 

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::constraint::{Role, Untyped};
+use super::constraint::Untyped;
 use super::flow::Flow;
 use super::operands::Placing;
 use super::values::Values;
@@ -127,12 +127,6 @@ impl Lowering {
     /// A pass's error in the caller's terms. One at a copy goes to the instruction that follows.
     #[cold]
     fn translate(&self, error: &crate::Error) -> Error {
-        let fault = match error.kind() {
-            &ErrorKind::NoFreeRegister(class) => Fault::NoFreeRegister(class),
-            &ErrorKind::CannotSpill(class) => Fault::CannotSpill(class),
-            ErrorKind::Invalid(reason) => Fault::Refused(reason.clone()),
-            _ => Fault::Refused(error.to_string()),
-        };
         let tag_of = |inst: &Inst| self.tagged.binary_search_by_key(inst, |tagged| tagged.inst).ok();
         let locate = |inst, block| {
             let insts = self.body.insts(block);
@@ -146,7 +140,12 @@ impl Lowering {
                 self.body.layout().iter().find_map(|&block| locate(inst, block)).unwrap_or_default()
             }
         };
-        self.error(fault, block, tag)
+        match error.kind() {
+            &ErrorKind::NoFreeRegister(class) => self.error(Fault::NoFreeRegister(class), block, tag),
+            &ErrorKind::CannotSpill(class) => self.error(Fault::CannotSpill(class), block, tag),
+            ErrorKind::Invalid(reason) => self.error(Fault::Refused, block, tag).because(reason),
+            _ => self.error(Fault::Refused, block, tag).because(error),
+        }
     }
 }
 
@@ -162,41 +161,20 @@ impl Lowering {
     pub fn inst<'a>(
         &mut self,
         tag: u32,
-        constraints: impl Iterator<Item = &'a Untyped> + Clone,
+        constraints: impl ExactSizeIterator<Item = &'a Untyped> + Clone,
     ) -> Result<(), Fault> {
-        // Most instructions have at most one result and ask for nothing but their values' classes.
         let block = self.current_block()?;
-        let mut result = None;
-        self.operands.clear();
-        for constraint in constraints.clone() {
-            match constraint.role {
-                Role::Read(value) if constraint.is_plain => {
-                    self.operands.push(Operand::implicit_read(self.values.read(value, block, Some(tag))?));
-                }
-                Role::Write(value) if constraint.is_plain && result.is_none() => {
-                    result = Some((self.operands.len(), value));
-                    self.operands.push(Operand::NO_REG);
-                }
-                _ => {
-                    self.give(constraints);
-                    return self.constrained_inst(tag, block);
-                }
-            }
+        if self.common_inst(self.opcodes.ordinary, tag, block, constraints.clone()) {
+            return Ok(());
         }
-        if let Some((index, value)) = result {
-            self.operands[index] = self.operands[0];
-            self.operands[0] = Operand::implicit_def(self.values.write(value, block)?);
-        }
-        self.push_tagged(self.opcodes.ordinary, tag, self.operands.len(), result.map_or(0, |it| it.0));
-        Ok(())
+        self.give(constraints);
+        self.constrained_inst(tag, block)
     }
 
     #[inline]
-    pub fn push_tagged(&mut self, opcode: OpcodeId, tag: u32, count: usize, swapped: usize) -> Inst {
-        let inst = self.body.new_raw_inst(opcode, &self.operands);
+    pub fn push_tagged(&mut self, inst: Inst, tag: u32, count: usize, swapped: usize) {
         self.code.push(inst);
         self.tagged.push(Tagged { inst, tag, count: count as u32, swapped: swapped as u32 });
-        inst
     }
 
     pub fn argument(&mut self, value: Value, reg: PhysReg) -> Result<(), Fault> {

@@ -51,6 +51,7 @@
 
 mod allocation;
 mod builder;
+mod common;
 mod constraint;
 mod error;
 mod flow;

@@ -10,7 +10,7 @@
 //! The copies to and from fixed registers are the nearest to the instruction, and are each between a
 //! register and a class that has it. So they can be allocated however few registers are left.
 
-use super::constraint::{Role, Untyped};
+use super::constraint::{Refinements, Role, Untyped};
 use super::lowering::Lowering;
 use super::{Fault, Value};
 use crate::ir::{AnyReg, Block, Operand, OperandFlags, OperandValue};
@@ -48,7 +48,7 @@ struct Claim {
     value: Option<Value>,
 }
 
-const BEFORE: usize = 0;
+pub(super) const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
 impl Placing {
@@ -57,8 +57,14 @@ impl Placing {
         Self { given: Vec::new(), places: Vec::new(), results: Vec::new(), claims, serial: 0 }
     }
 
+    #[inline]
+    pub fn start_instruction(&mut self) {
+        self.serial += 1;
+    }
+
     /// Takes a fixed register, and says whether it did not hold this very value already.
-    fn claim(
+    #[inline]
+    pub fn claim(
         &mut self,
         tables: &Tables,
         time: usize,
@@ -79,7 +85,7 @@ impl Placing {
 
 impl Lowering {
     /// Sets the constraints of the next instruction.
-    #[inline]
+    #[inline(never)]
     pub fn give<'a>(&mut self, constraints: impl Iterator<Item = &'a Untyped>) {
         self.placing.given.clear();
         self.placing.given.extend(constraints);
@@ -95,28 +101,25 @@ impl Lowering {
         Ok(())
     }
 
-    /// Checks each operand, notes what is read and written, and says whether any value is written.
-    pub fn note_operands(&mut self, tag: u32, block: Block) -> Result<bool, Fault> {
-        self.placing.serial += 1;
+    /// Checks each operand, and notes what is read and written.
+    pub fn note_operands(&mut self, tag: u32, block: Block) -> Result<(), Fault> {
+        self.placing.start_instruction();
         self.placing.places.clear();
         self.values.start_instruction();
-        let mut writes_any = false;
         for index in 0..self.placing.given.len() {
-            let Untyped { role, fixed, class, tied_to, is_early, is_plain } = self.placing.given[index];
+            let given @ Untyped { role, refinements, .. } = self.placing.given[index];
+            let (fixed, class) = (given.fixed(), given.class());
             let own = match role {
-                Role::Read(value) if !is_early && tied_to.is_none() => {
+                Role::Read(value) if !refinements.intersects(Refinements::EARLY | Refinements::TIED) => {
                     self.values.count_read(value, block, tag)?
                 }
-                Role::Write(value) => {
-                    writes_any = true;
-                    self.values.reg(value)?
-                }
+                Role::Write(value) => self.values.reg(value)?,
                 Role::Scratch(class) => {
                     self.require_allocatable(class)?;
                     self.body.new_virt_reg(class)
                 }
-                Role::Clobber(_) if fixed.is_none() && class.is_none() && tied_to.is_none() => continue,
-                Role::ClobberAllBut(_) if is_plain => continue,
+                Role::Clobber(_) if Refinements::EARLY.contains(refinements) => continue,
+                Role::ClobberAllBut(_) if refinements.is_empty() => continue,
                 _ => return Err(Fault::Meaningless(index)),
             };
             if index != self.placing.places.len() {
@@ -129,12 +132,12 @@ impl Lowering {
             let class = class.unwrap_or(self.body.class(own));
             self.placing.places.push(Place { own, through: own, class, fixed, tied_from: None });
         }
-        for index in 0..if writes_any { self.placing.places.len() } else { 0 } {
+        for index in 0..self.placing.places.len() {
             if let Role::Write(value) = self.placing.given[index].role {
                 self.values.write_once(value, block)?;
             }
         }
-        Ok(writes_any)
+        Ok(())
     }
 
     /// Adds the instruction and the copies before it, and lists those after it in `placing.results`.
@@ -166,7 +169,8 @@ impl Lowering {
         if swapped != 0 {
             self.operands.swap(0, swapped);
         }
-        let inst = self.push_tagged(opcode, tag, count, swapped);
+        let inst = self.body.new_raw_inst(opcode, &self.operands);
+        self.push_tagged(inst, tag, count, swapped);
         let moved = |index| match index {
             0 => swapped,
             _ if index == swapped => 0,
@@ -184,10 +188,11 @@ impl Lowering {
     }
 
     fn place_write(&mut self, index: usize, is_terminator: bool) -> Result<(), Fault> {
-        let Untyped { role, tied_to, is_early, .. } = self.placing.given[index];
+        let given = self.placing.given[index];
+        let (role, tied_to, is_early) = (given.role, given.tied_to(), given.is_early());
         let mut place = self.placing.places[index];
         let mut is_in_place = false;
-        if let Some(source) = tied_to.map(|source| source as usize) {
+        if let Some(source) = tied_to {
             let is_read = matches!(self.placing.given.get(source), Some(Untyped { role: Role::Read(_), .. }));
             let read = self.placing.places.get_mut(source).filter(|read| is_read && read.tied_from.is_none());
             let Some(read) = read else { return Err(Fault::BadTie(index)) };
@@ -251,7 +256,7 @@ impl Lowering {
     }
 
     fn is_overwritten_early(&self, read: Place) -> bool {
-        read.tied_from.is_some_and(|write| self.placing.given[write].is_early)
+        read.tied_from.is_some_and(|write| self.placing.given[write].is_early())
     }
 
     /// The finished operand. A fixed one gets its copy here.
@@ -261,7 +266,7 @@ impl Lowering {
         let Role::Read(value) = given.role else {
             if let Some(fixed) = place.fixed {
                 self.placing.claim(self.tables, AFTER, fixed, None)?;
-                if given.is_early && given.tied_to.is_none() {
+                if given.is_early() && given.tied_to().is_none() {
                     self.placing.claim(self.tables, BEFORE, fixed, None)?;
                 }
                 if matches!(given.role, Role::Write(_)) {
@@ -269,7 +274,7 @@ impl Lowering {
                 }
             }
             let mut def = Operand::implicit_def(reg);
-            def.set(OperandFlags::EARLY_CLOBBER, given.is_early);
+            def.set(OperandFlags::EARLY_CLOBBER, given.is_early());
             return Ok(def);
         };
         if let Some(fixed) = place.fixed {
@@ -295,7 +300,7 @@ impl Lowering {
         let Placing { given, places, claims, serial, .. } = &self.placing;
         for clobber in &given[places.len()..] {
             self.operands.push(match clobber.role {
-                Role::Clobber(reg) if clobber.is_early => {
+                Role::Clobber(reg) if clobber.is_early() => {
                     let mut earlier = self.tables.units(reg).iter().map(|unit| claims[unit.index()][BEFORE]);
                     if let Some(claim) = earlier.find(|claim| claim.serial == *serial) {
                         return Err(Fault::Overlap(claim.reg, reg));

@@ -17,7 +17,9 @@ pub(super) struct Values {
     /// The writes in other blocks than a value's first.
     later_writes: Vec<(Value, Block)>,
     /// Numbers the instructions that count their reads and writes.
-    serial: u32,
+    serial: u64,
+    /// By value. Old counts are harmless, so these are never cleared.
+    counts: Vec<Counts>,
     /// For each block, the last value that the walk back need not look for at its end.
     settled: Vec<Option<Value>>,
     pending: Vec<Block>,
@@ -36,9 +38,13 @@ struct State {
     home: Block,
     /// The last block that has read or written it.
     seen_in: Block,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
     /// The last instructions that counted a read and a write.
-    read_at: u32,
-    written_at: u32,
+    read_at: u64,
+    written_at: u64,
     /// What holds at `read_at`: the number of reads, and a register that has a copy.
     reads: u32,
     copy: Option<AnyReg>,
@@ -52,13 +58,11 @@ impl Values {
         self.states.clear();
         self.incoming.clear();
         self.later_writes.clear();
-        self.serial = 0;
     }
 
     #[inline]
     pub fn add(&mut self, reg: VirtReg) -> Value {
-        let (home, seen_in) = (NOWHERE, NOWHERE);
-        self.states.push(State { reg, home, seen_in, read_at: 0, written_at: 0, reads: 0, copy: None });
+        self.states.push(State { reg, home: NOWHERE, seen_in: NOWHERE });
         Value::new(self.states.len() as u32 - 1)
     }
 
@@ -75,7 +79,7 @@ impl Values {
         self.states[value.index()].reg
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, value: Value, block: Block, tag: Option<u32>) -> Result<VirtReg, Fault> {
         let Some(state) = self.states.get_mut(value.index()) else { return Err(Fault::UnknownValue(value)) };
         if state.seen_in != block && state.home != ENTRY {
@@ -85,7 +89,7 @@ impl Values {
         Ok(state.reg)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, value: Value, block: Block) -> Result<VirtReg, Fault> {
         let Some(state) = self.states.get_mut(value.index()) else { return Err(Fault::UnknownValue(value)) };
         // After a read in the same block, which is checked itself, a write tells nothing new.
@@ -154,38 +158,41 @@ impl Values {
     #[inline]
     pub fn start_instruction(&mut self) {
         self.serial += 1;
+        if self.counts.len() < self.states.len() {
+            self.counts.resize(self.states.len(), Counts::default());
+        }
     }
 
     #[inline]
     pub fn count_read(&mut self, value: Value, block: Block, tag: u32) -> Result<VirtReg, Fault> {
         let reg = self.read(value, block, Some(tag))?;
         let reads = self.reads_here(value) + 1;
-        let state = &mut self.states[value.index()];
-        (state.read_at, state.reads, state.copy) = (self.serial, reads, None);
+        let counts = &mut self.counts[value.index()];
+        (counts.read_at, counts.reads, counts.copy) = (self.serial, reads, None);
         Ok(reg)
     }
 
     #[inline]
     pub fn write_once(&mut self, value: Value, block: Block) -> Result<(), Fault> {
         self.write(value, block)?;
-        let last = std::mem::replace(&mut self.states[value.index()].written_at, self.serial);
+        let last = std::mem::replace(&mut self.counts[value.index()].written_at, self.serial);
         if last == self.serial { Err(Fault::WrittenTwice(value)) } else { Ok(()) }
     }
 
     #[inline]
     pub fn reads_here(&self, value: Value) -> u32 {
-        let state = &self.states[value.index()];
-        if state.read_at == self.serial { state.reads } else { 0 }
+        let counts = &self.counts[value.index()];
+        if counts.read_at == self.serial { counts.reads } else { 0 }
     }
 
     #[inline]
     pub fn set_copy_here(&mut self, value: Value, copy: AnyReg) {
-        self.states[value.index()].copy = Some(copy);
+        self.counts[value.index()].copy = Some(copy);
     }
 
     /// A register that has a copy of a value that the instruction reads.
     #[inline]
     pub fn copy_here(&self, value: Value) -> Option<AnyReg> {
-        self.states[value.index()].copy
+        self.counts[value.index()].copy
     }
 }

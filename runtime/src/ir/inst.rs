@@ -120,7 +120,7 @@ impl BlockCode<'_> {
 /// Making instructions. A new one is in no block until it is appended or inserted.
 impl Body {
     /// Makes an instruction of exactly these operands, with no regard to its opcode's description.
-    #[inline]
+    #[inline(always)]
     pub fn new_raw_inst(&mut self, opcode: OpcodeId, operands: &[Operand]) -> Inst {
         let insts = &mut self.insts;
         insts.saw(opcode);
@@ -135,6 +135,16 @@ impl Body {
         });
         insts.operands.extend_from_slice(operands);
         Inst::new(insts.data.len() - 1)
+    }
+
+    /// Makes an instruction with so many `$noreg` operands, to be overwritten by ones without ties.
+    #[inline(always)]
+    pub(crate) fn new_blank_inst(&mut self, opcode: OpcodeId, count: usize) -> (Inst, &mut [Operand]) {
+        let first = self.insts.operands.len();
+        let inst = self.new_raw_inst(opcode, &[]);
+        self.insts.data[inst.index()].operand_count = count as u32;
+        self.insts.operands.extend(std::iter::repeat_n(Operand::NO_REG, count));
+        (inst, &mut self.insts.operands[first..])
     }
 
     /// Makes an instruction as its opcode describes it: with its ties and early clobbers, and with its

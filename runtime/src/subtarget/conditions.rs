@@ -87,7 +87,8 @@ impl Truths {
 
     pub fn ask(&self, body: &Body, stack_alignment: u32) -> Answers {
         let mut questions = 0;
-        for (index, question) in self.questions.iter().enumerate() {
+        let asked = if body.attributes().next().is_some() { &self.questions[..] } else { &[] };
+        for (index, question) in asked.iter().enumerate() {
             if let Condition::Attribute(key, values) = question {
                 let holds =
                     body.attribute(key).is_some_and(|value| values.is_empty() || values.contains(&value));

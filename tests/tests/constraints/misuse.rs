@@ -115,7 +115,7 @@ fn a_subtarget_of_another_target_is_refused() {
     let mut function = allocator.function("f", &Subtarget::new::<Sample>("", "").unwrap());
     let value = function.value(tdgen_x86::RegClass::Vr512);
     function.argument(value, tdgen_x86::Reg::Zmm31);
-    assert_eq!(function.allocate().unwrap_err().fault(), &Fault::OtherTarget);
+    assert_eq!(function.allocate().unwrap_err().fault(), Fault::OtherTarget);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn arbitrary_constraints_give_an_allocation_or_an_error() {
             match function.allocate() {
                 Ok(_) => allocated += 1,
                 Err(error) => {
-                    assert!(!matches!(error.fault(), Fault::Refused(_)), "{constraints:?}: {error}")
+                    assert!(!matches!(error.fault(), Fault::Refused), "{constraints:?}: {error}")
                 }
             }
         }

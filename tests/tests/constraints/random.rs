@@ -128,7 +128,7 @@ fn a_read_is_refused_exactly_if_some_path_to_it_has_no_write() {
                 &successors.iter().map(|&to| Edge::to(Block::new(to))).collect::<Vec<_>>(),
             );
         }
-        let fault = function.allocate().err().map(|error| error.fault().clone());
+        let fault = function.allocate().err().map(|error| error.fault());
         assert_eq!(fault, is_faulty.then_some(Fault::NotWritten(value)), "{blocks:?}");
         outcomes[usize::from(is_faulty)] += 1;
     }
