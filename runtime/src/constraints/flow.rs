@@ -21,7 +21,7 @@ pub(super) struct Flow {
     parameters: Vec<(Value, VirtReg)>,
     started: Vec<Block>,
     /// The copies that open blocks, in order.
-    openings: Vec<(Block, VirtReg, AnyReg)>,
+    pub openings: Vec<(Block, VirtReg, AnyReg)>,
     /// The edges after a terminator that writes, each with the terminator's tag.
     private_edges: Vec<(Block, Block, u32)>,
     /// The successors of the block at hand: the first edge to each, and the weight of all.
@@ -95,11 +95,7 @@ impl Lowering {
         }
         if writes || !self.common_inst(opcode, tag, block, constraints.clone()) {
             self.give(constraints);
-            self.note_operands(tag, block)?;
-            self.place_operands(opcode, tag)?;
-        }
-        if writes {
-            self.leave(block, tag, edges, true)?;
+            self.constrained_inst(opcode, tag, block, if writes { edges } else { &[] })?;
         }
         self.body.set_insts(block, &self.code);
         self.code.clear();
@@ -108,7 +104,7 @@ impl Lowering {
     }
 
     /// Adds the edges, and the copies for them: at the end of the code, or else in the successors.
-    fn leave(
+    pub fn leave(
         &mut self,
         block: Block,
         tag: u32,
@@ -121,9 +117,6 @@ impl Lowering {
             if follows_results {
                 self.flow.private_edges.push((block, edge.to, tag));
                 for &(to, from) in &self.placing.results {
-                    if let AnyReg::Phys(reg) = from {
-                        self.body.add_live_in(edge.to, reg);
-                    }
                     self.flow.openings.push((edge.to, to, from));
                 }
             }
@@ -196,6 +189,9 @@ impl Lowering {
         }
         let machine = self.body.subtarget().execution_mask().map(|_| Machine::of(&self.body));
         for &(block, to, from) in &flow.openings {
+            if let AnyReg::Phys(reg) = from {
+                self.body.add_live_in(block, reg);
+            }
             let masked = machine.as_ref().filter(|machine| machine.class(self.body.class(to)).is_per_lane);
             let position = masked.map_or(0, |machine| machine.after_mask_restore(&self.body, block));
             flow.edits.insert(block, position, self.body.new_copy(Operand::def(to), Operand::read(from)));

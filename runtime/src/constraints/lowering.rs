@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::calls::OpenCall;
 use super::constraint::Untyped;
 use super::flow::Flow;
 use super::operands::Placing;
@@ -25,6 +26,7 @@ pub(super) struct Lowering {
     pub placing: Placing,
     /// The caller's instructions, in the order of the blocks.
     pub tagged: Vec<Tagged>,
+    pub open_calls: Vec<OpenCall>,
     /// The block that code goes to; none after a terminator or a fault.
     pub current: Option<Block>,
     /// That block's code so far.
@@ -66,6 +68,7 @@ impl Lowering {
             flow: Flow::default(),
             placing: Placing::new(tables),
             tagged: Vec::new(),
+            open_calls: Vec::new(),
             current: None,
             code: Vec::new(),
             operands: Vec::new(),
@@ -80,6 +83,7 @@ impl Lowering {
         self.values.clear();
         self.flow.clear();
         self.tagged.clear();
+        self.open_calls.clear();
         self.code.clear();
         (self.current, self.fault) = (None, None);
         let entry = self.block(&[]);
@@ -116,6 +120,9 @@ impl Lowering {
     pub fn allocate(&mut self, pipeline: &mut Pipeline) -> Result<(), Error> {
         if let Some(error) = self.fault.take() {
             return Err(error);
+        }
+        if !self.open_calls.is_empty() {
+            self.fix_results_of_calls()?;
         }
         self.finish_flow()?;
         if let Some(read) = self.values.find_unwritten(&self.body, &mut pipeline.context().analyses) {
@@ -168,7 +175,7 @@ impl Lowering {
             return Ok(());
         }
         self.give(constraints);
-        self.constrained_inst(tag, block)
+        self.constrained_inst(self.opcodes.ordinary, tag, block, &[])
     }
 
     #[inline]

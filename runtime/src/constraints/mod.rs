@@ -51,6 +51,7 @@
 
 mod allocation;
 mod builder;
+mod calls;
 mod common;
 mod constraint;
 mod error;

@@ -10,10 +10,11 @@
 //! The copies to and from fixed registers are the nearest to the instruction, and are each between a
 //! register and a class that has it. So they can be allocated however few registers are left.
 
+use super::calls::OpenCall;
 use super::constraint::{Refinements, Role, Untyped};
 use super::lowering::Lowering;
-use super::{Fault, Value};
-use crate::ir::{AnyReg, Block, Operand, OperandFlags, OperandValue};
+use super::{Edge, Fault, Value};
+use crate::ir::{AnyReg, Block, Inst, Operand, OperandFlags, OperandValue};
 use crate::tables::{ClassId, OpcodeId, PhysReg, Tables, VirtReg};
 
 pub(super) struct Placing {
@@ -91,18 +92,39 @@ impl Lowering {
         self.placing.given.extend(constraints);
     }
 
-    pub fn constrained_inst(&mut self, tag: u32, block: Block) -> Result<(), Fault> {
+    /// Adds the instruction that was given. A terminator that writes comes with its edges.
+    pub fn constrained_inst(
+        &mut self,
+        opcode: OpcodeId,
+        tag: u32,
+        block: Block,
+        edges: &[Edge<'_>],
+    ) -> Result<(), Fault> {
+        let (first_inst, first_opening) = (self.body.inst_count(), self.flow.openings.len());
         self.note_operands(tag, block)?;
-        self.place_operands(self.opcodes.ordinary, tag)?;
-        for index in 0..self.placing.results.len() {
-            let (to, from) = self.placing.results[index];
-            self.push_copy(Operand::def(to), Operand::read(from));
+        let is_terminator = opcode != self.opcodes.ordinary;
+        let given = || self.placing.given.iter();
+        let is_open_call = given().any(|it| matches!(it.role, Role::ClobberAllBut(_)))
+            && given().any(|it| it.fixed().is_none() && (it.is_early() || it.tied_to().is_some()));
+        let inst = self.place_operands(opcode, tag, is_terminator || is_open_call)?;
+        if is_terminator {
+            self.leave(block, tag, edges, true)?;
+        } else {
+            for index in 0..self.placing.results.len() {
+                let (to, from) = self.placing.results[index];
+                self.push_copy(Operand::def(to), Operand::read(from));
+            }
+        }
+        if is_open_call {
+            let (code, openings) =
+                (first_inst..self.body.inst_count(), first_opening..self.flow.openings.len());
+            self.open_calls.push(OpenCall { block, tag, inst, code, openings });
         }
         Ok(())
     }
 
     /// Checks each operand, and notes what is read and written.
-    pub fn note_operands(&mut self, tag: u32, block: Block) -> Result<(), Fault> {
+    fn note_operands(&mut self, tag: u32, block: Block) -> Result<(), Fault> {
         self.placing.start_instruction();
         self.placing.places.clear();
         self.values.start_instruction();
@@ -141,11 +163,16 @@ impl Lowering {
     }
 
     /// Adds the instruction and the copies before it, and lists those after it in `placing.results`.
-    pub fn place_operands(&mut self, opcode: OpcodeId, tag: u32) -> Result<(), Fault> {
+    fn place_operands(
+        &mut self,
+        opcode: OpcodeId,
+        tag: u32,
+        sets_results_apart: bool,
+    ) -> Result<Inst, Fault> {
         let count = self.placing.places.len();
         for index in 0..count {
             if !matches!(self.placing.given[index].role, Role::Read(_)) {
-                self.place_write(index, opcode != self.opcodes.ordinary)?;
+                self.place_write(index, sets_results_apart)?;
             }
         }
         for index in 0..count {
@@ -184,10 +211,10 @@ impl Lowering {
                 self.placing.results.push((place.own, place.through.into()));
             }
         }
-        Ok(())
+        Ok(inst)
     }
 
-    fn place_write(&mut self, index: usize, is_terminator: bool) -> Result<(), Fault> {
+    fn place_write(&mut self, index: usize, is_set_apart: bool) -> Result<(), Fault> {
         let given = self.placing.given[index];
         let (role, tied_to, is_early) = (given.role, given.tied_to(), given.is_early());
         let mut place = self.placing.places[index];
@@ -216,7 +243,7 @@ impl Lowering {
         };
         let is_overwritten_soon = is_early || tied_to.is_some() && !is_in_place;
         let is_apart =
-            is_terminator && matches!(role, Role::Write(_)) || other_reads != 0 && is_overwritten_soon;
+            is_set_apart && matches!(role, Role::Write(_)) || other_reads != 0 && is_overwritten_soon;
         if !self.serves(place.own, place)? || is_apart && place.fixed.is_none() {
             place.through = self.body.new_virt_reg(place.class);
         }

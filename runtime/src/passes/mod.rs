@@ -9,7 +9,7 @@ mod fast;
 mod fold;
 mod frame;
 mod greedy;
-mod operand_solver;
+pub(crate) mod operand_solver;
 mod phi_elimination;
 mod pseudo_expansion;
 pub(crate) mod remat;

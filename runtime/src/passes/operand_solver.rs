@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use crate::ir::Operand;
 use crate::tables::{PhysReg, Tables};
 
 /// A search that has not succeeded by now is on a hopeless instruction with very many operands.
@@ -18,6 +19,17 @@ bitflags::bitflags! {
         const READ = 1;
         /// While the results are written. An early clobber or a tied operand has both times.
         const WRITE = 2;
+    }
+}
+
+impl Times {
+    /// When one operand holds its register, whatever it is tied to.
+    pub fn of(operand: Operand) -> Self {
+        match operand.is_def() {
+            true if operand.is_early_clobber() => Self::all(),
+            true => Self::WRITE,
+            false => Self::READ,
+        }
     }
 }
 
