@@ -27,6 +27,8 @@ pub mod mir;
 pub mod passes;
 #[cfg(feature = "passes")]
 pub mod pipeline;
+#[cfg(feature = "report")]
+pub mod report;
 #[cfg(feature = "passes")]
 pub mod subtarget;
 #[cfg(feature = "passes")]

@@ -24,6 +24,7 @@ use annotate_snippets::{Group, Level, Renderer};
 use self::options::{FileType, Options};
 use crate::assembly;
 use crate::mir::{MirError, Module, Source};
+use crate::report::Report;
 use crate::subtarget::AnyTarget;
 
 /// Why the command stops.
@@ -82,7 +83,7 @@ fn compile(targets: &[AnyTarget], options: &Options) -> Result<(), Failure> {
     let splitting = start.elapsed();
 
     let job = select::job(targets, options, &module)?;
-    let (outputs, mut summary) = job.run(&module, options)?;
+    let (mut outputs, mut summary) = job.run(&module, options)?;
     summary.add_time(summary::PARSE, splitting);
 
     let start = Instant::now();
@@ -94,6 +95,16 @@ fn compile(targets: &[AnyTarget], options: &Options) -> Result<(), Failure> {
     let functions = outputs.iter().enumerate().flat_map(|(index, output)| [before(index), &output.text]);
     write_output(options.output.as_deref(), [first].into_iter().chain(functions).chain([last]))?;
     summary.add_time(summary::PRINT, start.elapsed());
+
+    if let Some(page) = &options.report {
+        let mut report = Report::default();
+        outputs.iter_mut().for_each(|output| report.append(std::mem::take(&mut output.report)));
+        let title = options.input.file_name().filter(|_| !is_standard_stream(&options.input));
+        write_output(
+            Some(page),
+            [&*report.html(&title.map_or(path.as_str().into(), |name| name.to_string_lossy()))].into_iter(),
+        )?;
+    }
 
     let mut remarks: String = outputs.iter().map(|output| &*output.printed).collect();
     remarks += &summary.render(options);

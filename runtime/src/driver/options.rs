@@ -53,6 +53,9 @@ pub(super) struct Options {
     /// Print what the passes counted
     #[arg(long)]
     pub stats: bool,
+    /// Write a page with each function's live ranges, register pressure and spills
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
     /// Print each pass's seconds, summed over threads
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub time_passes: Option<TimeFormat>,

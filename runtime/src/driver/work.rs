@@ -13,6 +13,7 @@ use crate::assembly;
 use crate::ir::Body;
 use crate::mir::{MirError, Module, Selection};
 use crate::pipeline::Pipeline;
+use crate::report::Report;
 use crate::tables::Tables;
 
 /// With less text than this, a thread costs more to start than it saves.
@@ -29,10 +30,12 @@ pub(super) struct Output {
     pub text: String,
     /// What passes such as `print<...>` wrote.
     pub printed: String,
+    pub report: Report,
 }
 
 struct Worker {
     pipeline: Pipeline,
+    makes_report: bool,
     spare: Option<Body>,
     reading: Duration,
     writing: Duration,
@@ -95,6 +98,7 @@ impl Job {
         let pipeline = if options.verify { pipeline.verified() } else { pipeline };
         Ok(Worker {
             pipeline,
+            makes_report: options.report.is_some(),
             spare: None,
             reading: Duration::ZERO,
             writing: Duration::ZERO,
@@ -115,7 +119,13 @@ impl Worker {
         let (mut body, read) = module.read(index, selection, self.spare.take())?;
         self.reading += start.elapsed();
 
-        self.pipeline.run(&mut body).map_err(|error| module.explain(&error, &body, &read))?;
+        let mut report = Report::default();
+        let result = if self.makes_report {
+            report.run(&mut self.pipeline, &mut body)
+        } else {
+            self.pipeline.run(&mut body)
+        };
+        result.map_err(|error| module.explain(&error, &body, &read))?;
 
         let (start, mut text) = (Instant::now(), String::new());
         match filetype {
@@ -125,6 +135,6 @@ impl Worker {
         }
         self.writing += start.elapsed();
         self.spare = Some(body);
-        Ok(Output { text, printed: std::mem::take(&mut self.pipeline.context().printed) })
+        Ok(Output { text, report, printed: std::mem::take(&mut self.pipeline.context().printed) })
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use llvm_ir::unescape;
 pub use module::{Module, Source};
 pub use selection::Selection;
 
-use crate::ir::Body;
+use crate::ir::{Body, Inst};
 use crate::subtarget::Subtarget;
 
 /// The functions of a MIR text. Each gets this subtarget, whatever its attributes ask for.
@@ -40,6 +40,11 @@ pub fn print(body: &Body) -> String {
     let mut out = String::new();
     write::document(body, &mut out);
     out
+}
+
+/// The text of each of these instructions, on one line.
+pub fn print_insts(body: &Body, insts: impl Iterator<Item = Inst>) -> Vec<String> {
+    write::insts(body, insts)
 }
 
 /// A MIR file, with as much LLVM IR as it takes to state the triple and each function's attributes.

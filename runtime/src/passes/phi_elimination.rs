@@ -14,6 +14,9 @@ use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::{IdSet, InstFlags, OpcodeId, VirtReg};
 use crate::{Error, Machine};
 
+/// How many instructions to search for those that set up a call.
+const MAX_ARGUMENT_CODE: usize = 32;
+
 /// The pass `phi-node-elimination`.
 #[derive(Default)]
 pub struct PhiElimination {
@@ -183,18 +186,19 @@ impl PhiElimination {
                 continue;
             }
             let (position, is_plain) = self.exit(body, from, block);
+            let early = if is_plain { position } else { before_arguments(body, from, position, source) };
             let defines_source =
                 |&inst: &Inst| body.operands(inst).iter().any(|it| it.is_def() && it.reg() == source.reg());
             if self.is_undefined(source) {
                 let inst = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(temporary)]);
-                self.undefined_sources.push((from, position, inst));
+                self.undefined_sources.push((from, early, inst));
             } else if !is_plain
                 && let Some(offset) = body.insts(from)[position..].iter().rposition(defines_source)
             {
                 self.place_late_source(body, phi, source, temporary, (from, position + offset))?;
             } else {
                 let copy = body.new_copy(Operand::def(temporary), source);
-                self.edits.insert(from, position, copy);
+                self.edits.insert(from, early, copy);
             }
         }
         Ok(())
@@ -275,4 +279,33 @@ impl PhiElimination {
         }
         self.use_counts[reg.index()]
     }
+}
+
+/// The position before the code that puts the arguments of the call at `position` in their registers, as
+/// far as `source` allows. Among them a copy might find no register of its class.
+#[cold]
+fn before_arguments(body: &Body, block: Block, position: usize, source: Operand) -> usize {
+    let is_call = |inst| body.inst_flags(inst).contains(InstFlags::CALL);
+    let insts = body.insts(block);
+    let Some(&call) =
+        insts.get(position).filter(|&&it| is_call(it) && body.subtarget().execution_mask().is_none())
+    else {
+        return position;
+    };
+    let arguments = || body.operands(call).iter().filter(|it| it.reads()).filter_map(|it| it.phys());
+    let earlier = (body.after_labels(block)..position).rev().filter(|&index| !body.is_debug(insts[index]));
+    let mut earliest = position;
+    for index in earlier.take(MAX_ARGUMENT_CODE) {
+        let defs = || body.operands(insts[index]).iter().filter(|it| it.is_def());
+        if is_call(insts[index]) || defs().any(|def| def.reg() == source.reg()) {
+            break;
+        }
+        if defs()
+            .filter_map(|def| def.phys())
+            .any(|def| arguments().any(|it| body.tables().overlaps(it, def)))
+        {
+            earliest = index;
+        }
+    }
+    earliest
 }

@@ -1,6 +1,8 @@
 //! What passes share.
 
 use super::{Analyses, Decisions};
+use crate::ir::StackSlot;
+use crate::tables::VirtReg;
 
 /// What outlives a pass: cached analyses, statistics and printed text.
 #[derive(Default)]
@@ -11,6 +13,8 @@ pub struct Context {
     pub printed: String,
     /// If this is set, each run of the greedy allocator and its rewriter adds what it decided.
     pub decisions: Option<Vec<Decisions>>,
+    /// While `decisions` is set, the fast allocator leaves here the value of each slot that it made.
+    pub slot_owners: Vec<(StackSlot, VirtReg)>,
     statistics: Vec<(&'static str, u64)>,
 }
 

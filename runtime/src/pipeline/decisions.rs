@@ -73,4 +73,6 @@ pub enum SplitReason {
     CalleeSavedCost,
     /// Moving it costs less than the copies to and from the register that it would like.
     Hint,
+    /// It lives in several blocks, and the fast allocator keeps such values in their slots.
+    CrossesBlocks,
 }

@@ -104,6 +104,15 @@ impl Pipeline {
 
     /// Runs the passes on a function, up to the first that fails.
     pub fn run(&mut self, body: &mut Body) -> Result<(), Error> {
+        self.run_watched(body, |_, _, _, _| {})
+    }
+
+    /// While decisions are recorded, calls `watch` before and after each pass, with the name of the one that is done or comes next.
+    pub(crate) fn run_watched(
+        &mut self,
+        body: &mut Body,
+        mut watch: impl FnMut(&Body, &mut Context, Option<&'static str>, Option<&'static str>),
+    ) -> Result<(), Error> {
         let mut start = self.is_timed.then(Instant::now);
         let mut lap = |time: &mut Duration| {
             if let Some(start) = &mut start {
@@ -111,14 +120,22 @@ impl Pipeline {
                 *time += now - std::mem::replace(start, now);
             }
         };
-        let mut done = None;
+        let (mut done, is_watched) = (None, self.context.decisions.is_some());
         for (pass, time) in &mut self.passes {
             if let Some(supervisor) = &mut self.supervisor {
                 supervisor.inspect(body, done.replace(pass.name()), Some(&**pass))?;
                 lap(&mut supervisor.time);
             }
+            if is_watched {
+                watch(body, &mut self.context, None, Some(pass.name()));
+                lap(&mut Duration::default());
+            }
             pass.run(body, &mut self.context)?;
             lap(time);
+            if is_watched {
+                watch(body, &mut self.context, Some(pass.name()), None);
+                lap(&mut Duration::default());
+            }
         }
         if let Some(supervisor) = &mut self.supervisor {
             supervisor.inspect(body, done, None)?;

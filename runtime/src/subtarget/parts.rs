@@ -44,6 +44,12 @@ impl ClassParts {
         }
     }
 
+    /// The parts that have no parts of their own.
+    pub fn narrowest(&self) -> impl Iterator<Item = Part> {
+        let fewest = self.parts.last().map(|part| part.lanes.count());
+        self.parts.iter().copied().filter(move |part| Some(part.lanes.count()) == fewest)
+    }
+
     /// Few and disjoint parts that make up these tracked lanes.
     pub fn covering(&self, mut lanes: LaneMask) -> impl Iterator<Item = Part> {
         self.parts.iter().copied().filter(move |part| {

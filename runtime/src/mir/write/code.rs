@@ -27,13 +27,18 @@ impl Writer<'_> {
             }
             for &inst in body.insts(block) {
                 self.out.push_str("    ");
-                if body.opcode(inst) == OpcodeId::BUNDLE {
-                    self.bundle(inst);
-                } else {
-                    self.inst(inst, body.operands(inst));
-                }
+                self.inst_or_bundle(inst);
                 self.out.push('\n');
             }
+        }
+    }
+
+    #[inline]
+    pub(super) fn inst_or_bundle(&mut self, inst: Inst) {
+        if self.body.opcode(inst) == OpcodeId::BUNDLE {
+            self.bundle(inst);
+        } else {
+            self.inst(inst, self.body.operands(inst));
         }
     }
 

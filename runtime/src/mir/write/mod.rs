@@ -94,6 +94,17 @@ pub(super) fn blocks(body: &Body, out: &mut String) {
     Writer { lists_registers: false, ..Writer::new(body, &read, out) }.blocks();
 }
 
+pub(super) fn insts(body: &Body, insts: impl Iterator<Item = Inst>) -> Vec<String> {
+    let (read, mut out) = (FunctionText::default(), String::new());
+    let mut writer = Writer { lists_registers: true, ..Writer::new(body, &read, &mut out) };
+    let line = |inst| {
+        writer.out.clear();
+        writer.inst_or_bundle(inst);
+        writer.out.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+    };
+    insts.map(line).collect()
+}
+
 impl<'a> Writer<'a> {
     fn new(body: &'a Body, read: &'a FunctionText<'a>, out: &'a mut String) -> Self {
         let mut usage = vec![Usage::Absent; body.virt_reg_count()];

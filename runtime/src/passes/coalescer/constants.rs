@@ -197,6 +197,7 @@ impl Run<'_> {
         let common = self.tables.common_class(old_class, place.part, class, constant.taken)?;
         let room = |class| self.machine.class(class).order.len();
         (2 * room(common.class) > room(old_class)).then_some(())?;
+        self.has_room(common.class, [Place::whole(place.root); 2]).then_some(())?;
         if constant.taken.is_none() {
             self.body.set_class(place.root, common.class);
             let partial = to.with_sub_reg(constant.placed).with(OperandFlags::UNDEF);

@@ -73,7 +73,8 @@ impl Run<'_> {
         if is_large && self.state.refusals.contains(&sides) {
             return Err(Refusal::ForNow);
         }
-        if let Err(refusal) = self.check_clashes(index, copy.0, sides) {
+        let has_room = |run: &mut Self| run.has_room(class, sides).then_some(()).ok_or(Refusal::ForGood);
+        if let Err(refusal) = self.check_clashes(index, copy.0, sides).and_then(|()| has_room(self)) {
             self.state.indices.clear();
             self.state.refusals.extend(is_large.then_some(sides));
             return Err(refusal);

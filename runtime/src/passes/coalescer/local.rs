@@ -63,6 +63,7 @@ impl Run<'_> {
         let are_long = [span.last - span.first_write > LONG_SPAN, result.last - index > LONG_SPAN];
         let (class, host, guest) =
             self.joint_class([source, Place { root: reg, part: to.sub_reg() }], are_long)?;
+        (!self.becomes_scarce(host, class) && !self.becomes_scarce(guest.root, class)).then_some(())?;
         self.body.set_class(host, class);
         self.state.sets.join(host, guest);
         self.state.spans[host.index()] = joint;

@@ -12,6 +12,7 @@
 //! | `local` | Joins that need no liveness |
 //! | `order` | Which of the other copies come first; the liveness of their registers |
 //! | `join` | Whether two sets may share a register, and of which class |
+//! | `room` | Whether their instructions still find registers in that class |
 //! | `redundant` | Copies that stay unjoined but change nothing |
 //! | `sets`, `ranges` | The sets, and where each is live |
 //! | `rename`, `debug` | The new code, and where it has the values that the debugger asks for |
@@ -24,6 +25,7 @@ mod order;
 mod ranges;
 mod redundant;
 mod rename;
+mod room;
 mod sets;
 mod survey;
 
@@ -32,22 +34,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::local::Span;
 use self::order::Candidate;
 use self::ranges::Ranges;
+use self::room::Room;
 use self::sets::{Place, Sets};
 use self::survey::Survey;
 use crate::analysis::BlockFrequencies;
 use crate::ir::{Body, Inst, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract};
-use crate::tables::{OpcodeId, Tables, VirtReg};
+use crate::tables::{ClassId, OpcodeId, Tables, VirtReg};
 use crate::{Error, Machine, Pass};
 
 /// The pass `register-coalescer`.
 #[derive(Default)]
 pub struct Coalescer {
     survey: Survey,
+    /// The class that each register had before the pass.
+    old_classes: Vec<ClassId>,
     sets: Sets,
     /// By the root of a set that has been joined locally.
     spans: Vec<Span>,
     ranges: Ranges,
+    room: Room,
     /// By index.
     fates: Vec<Fate>,
     /// The copies between virtual registers that have yet to be joined.
@@ -129,6 +135,8 @@ impl Pass for Coalescer {
         self.sets.reset(body.virt_reg_count());
         self.spans.resize(body.virt_reg_count(), Span::default());
         self.ranges.reset(body.virt_reg_count());
+        body.classes().clone_into(&mut self.old_classes);
+        self.room.reset(&machine);
         self.repetitions.clear();
         self.fates.clear();
         self.fates.resize(self.survey.numbering.index_count(), Fate::Stays);

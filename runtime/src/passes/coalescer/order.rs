@@ -68,6 +68,10 @@ impl Run<'_> {
     pub(super) fn trace(&mut self) {
         let Coalescer { survey, sets, ranges, fates, .. } = self.state;
         ranges.lifetimes.reset(ranges.count());
+        survey.retain_mentions(|it| {
+            let is_concerned = sets.is_joined(it.reg()) | ranges.number(it.reg()).is_some();
+            is_concerned & !matches!(fates[it.index as usize], Fate::Joined | Fate::Removed)
+        });
         for mention in survey.mentions() {
             let place = sets.find(self.tables, mention.reg());
             let Some(number) =

@@ -25,6 +25,8 @@ pub(super) struct Ranges {
     numbers: Vec<u32>,
     /// By number.
     chains: Vec<Chain>,
+    /// By number: the next in the ring of those that have been joined.
+    rings: Vec<u32>,
     runs: Vec<Run>,
     segments: Vec<Segment>,
     writes: Vec<Write>,
@@ -77,6 +79,7 @@ impl Ranges {
         self.numbers.clear();
         self.numbers.resize(reg_count, NONE);
         self.chains.clear();
+        self.rings.clear();
     }
 
     /// Asks for a set to be traced. One that is asked for after the tracing is live nowhere.
@@ -87,6 +90,7 @@ impl Ranges {
         }
         if self.numbers[root.index()] == NONE {
             self.numbers[root.index()] = self.chains.len() as u32;
+            self.rings.push(self.chains.len() as u32);
             self.chains.push(Chain { first_run: NONE, size: 0 });
         }
     }
@@ -141,6 +145,17 @@ impl Ranges {
     fn runs(&self, root: VirtReg) -> impl Iterator<Item = &Run> {
         let first = self.runs.get(self.chain(root).first_run as usize);
         std::iter::successors(first, |run| self.runs.get(run.next as usize))
+    }
+
+    /// The indices of the instructions that access a set, in no order.
+    pub fn indices(&self, root: VirtReg) -> impl Iterator<Item = u32> {
+        let first = self.numbers[root.index()];
+        let ring = std::iter::successors(Some(first), move |&it| {
+            Some(self.rings[it as usize]).filter(|&next| next != first)
+        });
+        let traced =
+            ring.map(|number| number as usize).filter(|&number| number < self.lifetimes.value_count());
+        traced.flat_map(|number| self.lifetimes.accesses(number)).map(|access| access.index)
     }
 
     /// The lanes of a set that are live at a point.
@@ -221,7 +236,12 @@ impl Ranges {
                 chain.push(std::mem::replace(&mut next, run.next));
             }
         }
-        chain.sort_unstable_by_key(|&run| self.runs[run as usize].len());
+        let length = |&run: &u32| self.runs[run as usize].len();
+        match &mut chain[..] {
+            [a, b] if length(a) > length(b) => std::mem::swap(a, b),
+            [_, _] => {}
+            runs => runs.sort_unstable_by_key(length),
+        }
         let mut at = 1;
         while at < chain.len() {
             let [shorter, longer] = [chain[at - 1], chain[at]].map(|run| self.runs[run as usize].clone());
@@ -244,6 +264,7 @@ impl Ranges {
             joint.size += run.len() as u32;
         }
         self.chains[self.numbers[host.index()] as usize] = joint;
+        self.rings.swap(self.numbers[host.index()] as usize, self.numbers[guest.root.index()] as usize);
         self.unlinked = chain;
     }
 

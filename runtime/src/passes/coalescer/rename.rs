@@ -12,6 +12,10 @@ impl Run<'_> {
             let mention = self.state.survey.mentions()[turn];
             let reg = mention.reg();
             if self.state.sets.is_joined(reg) {
+                if mention.operand.is_undef() && !mention.operand.is_def() && !mention.operand.is_tied() {
+                    self.set_apart(mention.index, mention.position as usize, reg);
+                    continue;
+                }
                 let inst = match self.fate(mention.index) {
                     Fate::Stays => self.inst(mention.index),
                     Fate::Replaced(inst) if mention.position == 0 => inst,
@@ -29,6 +33,18 @@ impl Run<'_> {
             self.body.arguments[turn].1 = self.body.arguments[turn].1.and_then(|reg| self.successor(reg));
         }
         self.carry_preferences();
+    }
+
+    /// Gives an undefined use a register of its own and of its old class. In its set it might overlap an
+    /// early clobber, or ask for a whole tuple.
+    #[cold]
+    fn set_apart(&mut self, index: u32, position: usize, reg: VirtReg) {
+        let (inst, class) = (self.inst(index), self.state.old_classes[reg.index()]);
+        if self.fate(index) == Fate::Stays && position < self.body.operands(inst).len() {
+            let stand_in = self.body.new_virt_reg_like(reg);
+            self.body.set_class(stand_in, class);
+            self.body.operands_mut(inst)[position].set_reg(stand_in);
+        }
     }
 
     fn rebuild_blocks(&mut self) {

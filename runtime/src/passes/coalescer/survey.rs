@@ -14,6 +14,8 @@ pub(super) struct Survey {
     pub copies: Vec<u32>,
     /// The debug instructions, each with the index that follows it.
     pub debug: Vec<(Inst, u32)>,
+    /// The most virtual operands that an instruction has.
+    pub most_mentions: u32,
     /// Longer than `mention_count`, so that the sweep can write before it knows whether to count.
     mentions: Vec<Mention>,
     mention_count: usize,
@@ -89,7 +91,7 @@ impl Survey {
         self.numbering.reset(body);
         self.copies.clear();
         self.debug.clear();
-        let mut count = 0;
+        let (mut count, mut most) = (0, 0);
         for &block in body.layout() {
             let mut index = self.numbering.push_boundary();
             for &inst in body.insts(block) {
@@ -101,7 +103,7 @@ impl Survey {
                 if matches!(body.opcode(inst), OpcodeId::COPY | OpcodeId::SUBREG_TO_REG) {
                     self.copies.push(index);
                 }
-                let operands = body.operands(inst);
+                let (operands, first) = (body.operands(inst), count);
                 if self.mentions.len() < count + operands.len() {
                     let filler = Mention { operand: Operand::NO_REG, index, position: 0 };
                     self.mentions.resize(count + operands.len() + 256, filler);
@@ -111,10 +113,11 @@ impl Survey {
                     self.mentions[count] = Mention { operand, index, position };
                     count += usize::from(operand.virt().is_some());
                 }
+                most = most.max(count - first);
             }
         }
         self.numbering.push_boundary();
-        self.mention_count = count;
+        (self.mention_count, self.most_mentions) = (count, most as u32);
         self.values.clear();
         self.values.resize(body.virt_reg_count(), Value::UNSEEN);
         for mention in &self.mentions[..count] {
@@ -126,6 +129,17 @@ impl Survey {
     #[inline]
     pub fn mentions(&self) -> &[Mention] {
         &self.mentions[..self.mention_count]
+    }
+
+    /// Forgets the mentions that `keep` rejects.
+    #[inline]
+    pub fn retain_mentions(&mut self, keep: impl Fn(&Mention) -> bool) {
+        let mut count = 0;
+        for turn in 0..self.mention_count {
+            self.mentions[count] = self.mentions[turn];
+            count += usize::from(keep(&self.mentions[turn]));
+        }
+        self.mention_count = count;
     }
 
     #[inline]
