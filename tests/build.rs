@@ -15,4 +15,5 @@ fn main() {
         .field("OddInst", "move")
         .build("td/Odd.td");
     tdgen::Config::new().build("td/Tiny.td");
+    tdgen::Config::new().own_hooks().build("td/Spartan.td");
 }

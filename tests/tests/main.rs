@@ -5,7 +5,5 @@ mod constraints;
 mod disjoint_ties;
 mod generated;
 mod ordinary_c;
-mod riscv_assembly;
 mod riscv_rules;
 mod wave;
-mod x86_assembly;

@@ -8,9 +8,9 @@ use crate::tables::rules::AssemblyRules;
 
 /// Appends a symbol, in quotes unless it is a plain identifier. The error says why a name cannot be one.
 pub fn write_symbol(name: &str, out: &mut String) -> Result<(), String> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
     let starts_well =
-        name.trim_start_matches('.').bytes().next().is_some_and(|first| !first.is_ascii_digit());
+        name.trim_start_matches('.').bytes().next().is_some_and(|first| !matches!(first, b'0'..=b'9' | b'$'));
     if starts_well && name.bytes().all(is_plain) {
         out.push_str(name);
     } else if name.is_empty()

@@ -29,7 +29,8 @@ class TemplateRegister<dag usual, string attribute = ""> {
 // The branch `from` reaches blocks from `min` to `max` bytes after its own start, as the `Size` of
 // instructions adds up; one without a Size counts as the largest. For any other block,
 // `branch-relaxation` replaces it by `far`, in which $next is the place after the new code and
-// $scratch a free register of the FrameRule's class.
+// $scratch a free register of the FrameRule's class. A jump that has no `far`, or finds no register
+// for it, goes in several hops.
 //
 //   def : BranchReach<(BEQ $a, $b, $to), -128, 127, [(BNE $a, $b, $next), (JMP $to)]>;
 class BranchReach<dag from, int min, int max, list<dag> far = []> : TargetRule {

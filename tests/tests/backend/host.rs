@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::sync::Arc;
 
-use tdgen_runtime::Subtarget;
+use tdgen_runtime::{Pipeline, Subtarget, assembly, mir};
 use tdgen_tests::stdout_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -44,4 +44,18 @@ impl Host {
             stdout_of(Command::new(emulator).arg(executable))
         }
     }
+}
+
+/// The assembly of the allocated functions of a MIR text, or why there is none.
+pub fn finish(subtarget: &Arc<Subtarget>, text: &str) -> Result<String, String> {
+    let mut pipeline = Pipeline::parse(Pipeline::FINISHING, subtarget.tables()).unwrap().verified();
+    let mut functions = mir::parse(text, subtarget).unwrap_or_else(|error| panic!("{error}"));
+    let finished = functions.iter_mut().try_for_each(|body| pipeline.run(body));
+    finished.and_then(|()| assembly::file(&functions)).map_err(|error| error.to_string())
+}
+
+/// A MIR document. `fields` are more lines of its heading.
+pub fn function(name: &str, fields: &str, code: &str) -> String {
+    let code: String = code.lines().map(|line| format!("  {}\n", line.trim())).collect();
+    format!("---\nname: {name}\n{fields}\nbody: |\n{code}...\n")
 }

@@ -26,6 +26,11 @@ fn allocation_rules_make_sense() {
     check(include_str!("allocation.txt"));
 }
 
+#[test]
+fn rules_for_after_allocation_make_sense() {
+    check(include_str!("backend.txt"));
+}
+
 fn check(cases: &str) {
     let failures: Vec<String> = cases.split("\n\n").filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
