@@ -11,12 +11,14 @@
 //! below the last use of `%b`, or given a three-address form.
 
 mod forms;
+mod scarce;
 mod sinking;
 mod survey;
 mod ties;
 mod tuples;
 
 use self::forms::{Choice, Forms};
+use self::scarce::Scarce;
 use crate::Error;
 use crate::ir::{Block, Body, Inst, InstMarks, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract, Pass};
@@ -28,6 +30,7 @@ pub struct TwoAddress {
     /// Only insert copies, which is quicker: `no-rewrites`. So does a function with the attribute `optnone`.
     keeps_forms: bool,
     forms: Forms,
+    scarce: Scarce,
     code: Vec<Inst>,
 }
 
@@ -78,6 +81,7 @@ impl Pass for TwoAddress {
     }
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
+        self.scarce.relieve(body);
         let mut has_started = false;
         let mut may_rewrite = false;
         let mut added = 0;
