@@ -1,7 +1,7 @@
 // What an allocator asks of a target beyond its registers and instructions.
 //
 // Include this after "tdgen/Target.td", or after a target written against LLVM's Target.td.
-// Where several rules of one kind apply, the one defined first wins.
+// Where several rules of one kind apply, the one defined first wins, unless another has a higher Priority.
 
 #ifndef TDGEN_RULES_TD
 #define TDGEN_RULES_TD

@@ -7,6 +7,8 @@ class RuleCondition;
 class TargetRule {
   // The rule applies if all of these hold.
   list<RuleCondition> When = [];
+  // Rules of one kind are tried from the highest priority down, and then in order of definition.
+  int Priority = 0;
 }
 
 class WhenAll<list<RuleCondition> conditions> : RuleCondition {

@@ -99,15 +99,20 @@ impl<'a> Reader<'a> {
         self.records.class("TargetRule").is_some()
     }
 
-    /// Reads each def of a class, in order of definition.
+    /// Reads each def of a class, by priority and then in order of definition.
     fn each<T>(
         &mut self,
         class: &str,
         mut read: impl FnMut(&mut Self, Record<'a>) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        let mut defs = if self.has_rules() { self.records.derived_from(class) } else { Vec::new() };
-        defs.sort_by_key(|def| def.id());
-        defs.into_iter().map(|def| read(self, def)).collect()
+        let defs = if self.has_rules() { self.records.derived_from(class) } else { Vec::new() };
+        let rank = |def: Record<'a>| {
+            let priority: i64 = if def.is_a("TargetRule") { def.get("Priority")? } else { 0 };
+            Ok((std::cmp::Reverse(priority), def))
+        };
+        let mut defs = defs.into_iter().map(rank).collect::<Result<Vec<_>, Error>>()?;
+        defs.sort_by_key(|&(priority, def)| (priority, def.id()));
+        defs.into_iter().map(|(_, def)| read(self, def)).collect()
     }
 
     /// As [`Self::each`], with each def's condition.
