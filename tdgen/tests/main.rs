@@ -2,4 +2,5 @@
 
 mod describe;
 mod model;
+mod new;
 mod records;

@@ -2,6 +2,7 @@
 
 pub const COMMAND: &str = "\
 Examples:
+  tdgen new toy                        Start a target crate
   tdgen records Toy.td                 Print every class and def
   tdgen explain Toy.td ADD.Size        Show what gave a field its value
   tdgen describe Toy.td                List the target's registers and instructions
@@ -29,3 +30,8 @@ pub const GENERATE: &str = "\
 Examples:
   tdgen generate Toy.td -o src/toy.rs
   tdgen generate Toy.td --field ToyInst.Latency --own-hooks";
+
+pub const NEW: &str = "\
+Examples:
+  tdgen new toy                        A small target to turn into yours
+  tdgen new my-riscv --extend riscv    A shipped target with more instructions";

@@ -6,6 +6,7 @@ mod generate;
 mod help;
 mod input;
 mod json;
+mod new;
 mod progress;
 mod records;
 
@@ -28,6 +29,8 @@ enum Command {
     Describe(describe::Options),
     #[command(after_help = help::GENERATE)]
     Generate(generate::Options),
+    #[command(after_help = help::NEW)]
+    New(new::Options),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Command::Explain(options) => explain::run(&options),
         Command::Describe(options) => describe::run(&options),
         Command::Generate(options) => generate::run(&options),
+        Command::New(options) => new::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
