@@ -1,0 +1,5 @@
+//! Generates the target from its description.
+
+fn main() {
+    tdgen::build("Octet.td");
+}
