@@ -1,4 +1,4 @@
-//! TableGen for compiler backends written in Rust.
+#![doc = include_str!("../README.md")]
 
 mod config;
 #[cfg(feature = "cli")]

@@ -1,4 +1,4 @@
-//! The AMDGPU target, generated from `AMDGPU.td`.
+#![doc = include_str!("../README.md")]
 #![cfg_attr(not(feature = "passes"), no_std)]
 
 tdgen_runtime::include_target!("AMDGPU");

@@ -1,4 +1,4 @@
-//! The RISC-V target, generated from `RISCV.td`.
+#![doc = include_str!("../README.md")]
 #![cfg_attr(not(feature = "passes"), no_std)]
 
 tdgen_runtime::include_target!("RISCV");

@@ -1,4 +1,4 @@
-//! The x86-64 target, generated from `X86.td`.
+#![doc = include_str!("../README.md")]
 #![cfg_attr(not(feature = "passes"), no_std)]
 
 tdgen_runtime::include_target!("X86");
