@@ -4,6 +4,7 @@ mod backend;
 mod constraints;
 mod disjoint_ties;
 mod generated;
+mod manual;
 mod ordinary_c;
 mod riscv_rules;
 mod wave;
