@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::batch::Batch;
 use super::{Numbering, Point};
 use crate::tables::LaneMask;
 
@@ -58,7 +59,7 @@ pub struct Access {
 impl Access {
     /// The lanes that pass through the instruction, of those that are live after it.
     #[inline]
-    fn passes(&self, after: LaneMask) -> LaneMask {
+    pub(super) fn passes(&self, after: LaneMask) -> LaneMask {
         if self.flags.contains(AccessFlags::MERGES) {
             after | self.writes
         } else if self.flags.contains(AccessFlags::DISCARDS) {
@@ -69,28 +70,18 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct BlockState {
-    live_in: LaneMask,
-    live_out: LaneMask,
-    overwritten: LaneMask,
-}
-
 /// The accesses and segments of each value.
 #[derive(Default)]
 pub(crate) struct Lifetimes {
     accesses: Vec<Access>,
     first_accesses: Vec<u32>,
     segments: Vec<Segment>,
-    first_segments: Vec<u32>,
+    segment_ranges: Vec<Range<u32>>,
     /// The accesses in the order of the code.
     noted: Vec<(u32, Access)>,
     /// By value: its latest entry in `noted`, and the number of its entries.
     tallies: Vec<(u32, u32)>,
-    /// By position. All are empty between values, as is `touched`.
-    blocks: Vec<BlockState>,
-    touched: Vec<u64>,
-    pending: Vec<u32>,
+    batch: Batch,
 }
 
 impl Lifetimes {
@@ -131,18 +122,23 @@ impl Lifetimes {
             *next += 1;
         }
 
-        self.blocks.resize(numbering.block_count(), BlockState::default());
-        self.touched.resize(numbering.block_count().div_ceil(64), 0);
         self.segments.clear();
-        self.first_segments.clear();
+        self.segment_ranges.clear();
+        self.segment_ranges.resize(self.tallies.len(), 0..0);
         for value in 0..self.tallies.len() {
-            self.first_segments.push(self.segments.len() as u32);
-            let range = self.access_range(value);
-            if !range.is_empty() {
-                self.trace(range, numbering);
+            let accesses = &self.accesses[self.access_range(value)];
+            if accesses.is_empty() {
+                continue;
+            }
+            if let Some(segment) = only_segment(accesses, numbering) {
+                self.segment_ranges[value] = self.segments.len() as u32..self.segments.len() as u32 + 1;
+                self.segments.push(segment);
+            } else if !self.batch.try_add(value, accesses, numbering) {
+                self.trace_batch(numbering);
+                self.batch.try_add(value, &self.accesses[self.access_range(value)], numbering);
             }
         }
-        self.first_segments.push(self.segments.len() as u32);
+        self.trace_batch(numbering);
     }
 
     #[inline]
@@ -169,7 +165,7 @@ impl Lifetimes {
     /// Where a value's segments are among all.
     #[inline]
     pub fn segment_range(&self, value: usize) -> Range<usize> {
-        self.first_segments[value] as usize..self.first_segments[value + 1] as usize
+        self.segment_ranges[value].start as usize..self.segment_ranges[value].end as usize
     }
 
     #[inline]
@@ -182,76 +178,39 @@ impl Lifetimes {
         &self.segments[self.segment_range(value)]
     }
 
-    #[inline]
-    fn trace(&mut self, range: Range<usize>, numbering: &Numbering) {
-        let accesses = &self.accesses[range.clone()];
-        let (first, last) = (&accesses[0], &accesses[accesses.len() - 1]);
-        let is_local = first.flags & (AccessFlags::DISCARDS | AccessFlags::EARLY_CLOBBER)
-            == AccessFlags::DISCARDS
-            && first.reads.is_empty()
-            && numbering.position_of_index(first.index) == numbering.position_of_index(last.index);
-        // Most values are written once and read as a whole within one block.
-        if is_local && accesses[1..].iter().all(|it| it.writes.is_empty() && it.reads == first.writes) {
-            let end = if accesses.len() == 1 { Point::after(first.index) } else { Point::middle(last.index) };
-            self.segments.push(Segment { start: Point::result(first.index), end, lanes: first.writes });
-            return;
-        }
-        let words = self.spread(range.clone(), numbering);
-        let first_segment = self.segments.len();
-        let mut writer =
-            Writer { segments: &mut self.segments, first_segment, end: Point(0), lanes: LaneMask::NONE };
-        let mut accesses = self.accesses[range].iter().rev().peekable();
-        for word in words.rev() {
-            let mut bits = std::mem::take(&mut self.touched[word]);
-            while bits != 0 {
-                let position = word * 64 + bits.ilog2() as usize;
-                bits ^= 1 << (position % 64);
-                let start = numbering.start(position);
-                writer.change(numbering.end(position), std::mem::take(&mut self.blocks[position]).live_out);
-                while let Some(access) = accesses.next_if(|access| access.index > start.index()) {
+    fn trace_batch(&mut self, numbering: &Numbering) {
+        let Self { batch, accesses, first_accesses, segments, segment_ranges, .. } = self;
+        batch.solve(numbering, |value, changes| {
+            let first_segment = segments.len();
+            let mut writer = Writer { segments, first_segment, end: Point(0), lanes: LaneMask::NONE };
+            let mut own = &accesses[first_accesses[value] as usize..first_accesses[value + 1] as usize];
+            for &(point, lanes) in changes {
+                while let [earlier @ .., access] = own
+                    && access.index > point.index()
+                {
                     writer.step_over(access);
+                    own = earlier;
                 }
-                writer.change(start, LaneMask::NONE);
+                writer.change(point, lanes);
             }
-        }
-        self.segments[first_segment..].reverse();
+            own.iter().rev().for_each(|access| writer.step_over(access));
+            segments[first_segment..].reverse();
+            segment_ranges[value] = first_segment as u32..segments.len() as u32;
+        });
     }
+}
 
-    /// Finds the lanes that leave each block, and returns the words of `touched` that are in use.
-    fn spread(&mut self, range: Range<usize>, numbering: &Numbering) -> Range<usize> {
-        let (mut lowest, mut highest) = (usize::MAX, 0);
-        let mut touch = |position: usize| {
-            self.touched[position / 64] |= 1 << (position % 64);
-            (lowest, highest) = (lowest.min(position), highest.max(position));
-        };
-        for access in &self.accesses[range] {
-            let position = numbering.position_of_index(access.index);
-            let state = &mut self.blocks[position];
-            touch(position);
-            let exposed = access.reads & !state.overwritten;
-            if exposed.any() && state.live_in.is_empty() {
-                self.pending.push(position as u32);
-            }
-            state.live_in |= exposed;
-            state.overwritten |= !access.passes(LaneMask::ALL);
-        }
-        while let Some(position) = self.pending.pop() {
-            let lanes = self.blocks[position as usize].live_in;
-            for &predecessor in numbering.predecessors(position as usize) {
-                let state = &mut self.blocks[predecessor as usize];
-                if state.live_out.contains(lanes) {
-                    continue;
-                }
-                touch(predecessor as usize);
-                state.live_out |= lanes;
-                if !state.live_in.contains(lanes & !state.overwritten) {
-                    state.live_in |= lanes & !state.overwritten;
-                    self.pending.push(predecessor);
-                }
-            }
-        }
-        lowest / 64..highest / 64 + 1
-    }
+/// Most values are written once and read as a whole within one block.
+#[inline]
+fn only_segment(accesses: &[Access], numbering: &Numbering) -> Option<Segment> {
+    let (first, last) = (&accesses[0], &accesses[accesses.len() - 1]);
+    let is_local = first.flags & (AccessFlags::DISCARDS | AccessFlags::EARLY_CLOBBER)
+        == AccessFlags::DISCARDS
+        && first.reads.is_empty()
+        && numbering.position_of_index(first.index) == numbering.position_of_index(last.index)
+        && accesses[1..].iter().all(|it| it.writes.is_empty() && it.reads == first.writes);
+    let end = if accesses.len() == 1 { Point::after(first.index) } else { Point::middle(last.index) };
+    is_local.then_some(Segment { start: Point::result(first.index), end, lanes: first.writes })
 }
 
 /// Writes one value's segments from the last to the first.

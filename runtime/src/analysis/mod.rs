@@ -1,6 +1,7 @@
 //! Facts about a function that passes share. Ask [`Analyses`](crate::pipeline::Analyses) for one, which
 //! computes it only if the function has changed since it last did.
 
+mod batch;
 mod depth_first;
 mod dominators;
 pub(crate) mod fixed;

@@ -17,6 +17,15 @@ pub(super) struct Residence {
     pub reg: PhysReg,
 }
 
+/// A fixed register that may also hold the value which the copy with the index `first` writes to it, up to
+/// its reader with the index `last`.
+#[derive(Clone, Copy)]
+pub(super) struct Sharing {
+    pub reg: PhysReg,
+    pub first: u32,
+    pub last: u32,
+}
+
 /// The places of a function's values. Live lanes that are in no register are in the value's slot.
 ///
 /// A value has one place on all the edges that meet at a block's entry or exit. It enters a register
@@ -34,6 +43,7 @@ pub(super) struct Allocation {
     pub split: Vec<(VirtReg, SplitReason)>,
     /// The accesses that need no register, by value and index.
     pub folds: Vec<(VirtReg, u32, Fold)>,
+    pub shared: Vec<Sharing>,
 }
 
 impl Allocation {

@@ -9,10 +9,10 @@ impl Run<'_> {
     #[inline]
     pub(super) fn measure(&mut self, id: PieceId) {
         self.footprint.set(self.pieces.segments(id));
-        self.footprint.calls = self.matrix.calls(self.footprint.patches());
+        self.footprint.calls = self.matrix.calls(&self.footprint.patches);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_free(&self, reg: PhysReg) -> bool {
         self.matrix.is_free(self.tables, reg, &self.footprint)
     }
@@ -23,14 +23,32 @@ impl Run<'_> {
         self.matrix.is_untouched(self.tables, reg) && self.machine.is_callee_saved(reg)
     }
 
-    /// The best register that is free for the piece, which has been measured.
+    /// Whether the piece, which has been measured, can have a register that it is hinted at.
     #[inline]
-    pub(super) fn free_reg(&self, id: PieceId) -> Option<PhysReg> {
-        if let Some(&(reg, _)) = self.hints(id).iter().find(|hint| self.is_free(hint.0)) {
-            return Some(reg);
-        }
+    fn can_follow(&mut self, id: PieceId, hint: PhysReg) -> bool {
+        self.is_free(hint) || self.try_sharing(id, hint)
+    }
+
+    /// The best register that is free for the piece, which has been measured, and its best hint if that is not.
+    #[inline]
+    pub(super) fn free_reg(&mut self, id: PieceId) -> (Option<PhysReg>, Option<PhysReg>) {
+        let hints = self.hints(id);
+        let followed = hints.iter().map(|hint| hint.0).find(|&reg| self.can_follow(id, reg));
+        (
+            followed.or_else(|| self.first_free_reg(id)),
+            hints.first().map(|hint| hint.0).filter(|_| followed.is_none()),
+        )
+    }
+
+    #[inline]
+    fn first_free_reg(&self, id: PieceId) -> Option<PhysReg> {
         let mut order = self.machine.class(self.pieces[id].class).order.iter().copied();
-        let first = order.find(|&reg| self.is_free(reg))?;
+        let first = loop {
+            let reg = order.next()?;
+            if self.is_free(reg) {
+                break reg;
+            }
+        };
         let cost = self.machine.cost_per_use(first);
         if cost == 0 {
             return Some(first);
@@ -60,14 +78,14 @@ impl Run<'_> {
     /// Moves pieces to the registers of their copies' other sides, where those came later and there is room.
     pub(super) fn mend_hints(&mut self) {
         for id in 0..self.pieces.all.len() as PieceId {
-            let Some(reg) = self.pieces[id].reg else { continue };
+            let Some(reg) = self.pieces[id].reg.filter(|_| self.pieces[id].has_copies) else { continue };
             let hints = self.hints(id);
             let gain = hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
             if hints.first().is_none_or(|best| best.1 <= gain) {
                 continue;
             }
             self.measure(id);
-            let is_usable = |reg| self.is_free(reg) && !self.needs_saving(reg);
+            let mut is_usable = |reg| !self.needs_saving(reg) && self.can_follow(id, reg);
             if let Some(&(better, _)) = hints.iter().find(|hint| hint.1 > gain && is_usable(hint.0)) {
                 self.unassign(id);
                 self.assign(id, better);

@@ -224,6 +224,7 @@ impl Run<'_> {
             }
             let mut piece = Piece {
                 depth: old.depth.saturating_add(1),
+                has_copies: old.has_copies,
                 ..Piece::new(old.value, old.class, segments, accesses)
             };
             piece.hint = chosen.filter(|_| group.colour == Colour::Chosen);

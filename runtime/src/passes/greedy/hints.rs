@@ -41,8 +41,8 @@ impl Run<'_> {
     #[inline]
     pub(super) fn copies(&self, id: PieceId) -> impl Iterator<Item = (&Access, usize, Side, Side)> {
         let value = AnyReg::Virt(self.pieces[id].value);
-        let copies =
-            self.pieces.accesses(id).iter().filter(|access| access.flags.contains(AccessFlags::COPY));
+        let accesses = if self.pieces[id].has_copies { self.pieces.accesses(id) } else { &[] };
+        let copies = accesses.iter().filter(|access| access.flags.contains(AccessFlags::COPY));
         copies.filter_map(move |access| {
             let sides = self.sides(access.index)?;
             let own = sides.iter().position(|side| side.reg == value)?;

@@ -1,9 +1,12 @@
 //! Which register units are taken at which points: a row of bits for each unit.
 
+use smallvec::SmallVec;
+
 use super::pieces::PieceId;
 use crate::analysis::fixed::is_redundant;
 use crate::analysis::numbering::words;
 use crate::analysis::{LiveIntervals, Point, Segment};
+use crate::passes::allocation::Sharing;
 use crate::tables::{LaneMask, PhysReg, RegMaskId, Tables, UnitId};
 
 /// The row of zeros that stands for every unit that nothing has taken yet.
@@ -25,15 +28,15 @@ impl Calls {
 /// Some points in one word of a row, and the lanes that are live at them.
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
-    word: u32,
-    bits: u64,
+    pub word: u32,
+    pub bits: u64,
     lanes: LaneMask,
 }
 
 /// The points that a range covers.
 #[derive(Default)]
 pub(super) struct Footprint {
-    patches: Vec<Patch>,
+    pub patches: Vec<Patch>,
     pub calls: Calls,
 }
 
@@ -50,17 +53,6 @@ impl Footprint {
             }
         }
     }
-
-    #[inline]
-    pub fn patches(&self) -> impl Iterator<Item = Patch> + Clone {
-        self.patches.iter().copied()
-    }
-}
-
-/// The patches of one interval.
-#[inline]
-pub(super) fn patches((start, end): (Point, Point), lanes: LaneMask) -> impl Iterator<Item = Patch> + Clone {
-    words(start, end).map(move |(word, bits)| Patch { word: word as u32, bits, lanes })
 }
 
 /// The bits that one piece has in one word of a row.
@@ -78,6 +70,8 @@ pub(super) struct Matrix {
     rows: Vec<u32>,
     touched: Vec<UnitId>,
     bits: Vec<u64>,
+    /// The first rows as the code itself fills them.
+    fixed: Vec<u64>,
     masks: Vec<(RegMaskId, u32)>,
     /// A list of owners for each word of `bits`. Empty until the first question about one, which most
     /// functions never ask.
@@ -100,6 +94,7 @@ impl Matrix {
             self.bits.extend_from_slice(live.fixed.row(unit));
             self.touched.push(unit);
         }
+        self.fixed.clone_from(&self.bits);
         self.masks.clear();
         for (mask, row) in live.fixed.masks() {
             self.masks.push((mask, self.bits.len() as u32));
@@ -109,48 +104,108 @@ impl Matrix {
         self.owners.clear();
     }
 
+    pub fn word_count(&self) -> usize {
+        self.word_count
+    }
+
     #[inline]
-    pub fn calls(&self, patches: impl Iterator<Item = Patch> + Clone) -> Calls {
+    fn row(&self, row: u32) -> &[u64] {
+        &self.bits[row as usize..]
+    }
+
+    #[inline]
+    pub fn calls(&self, patches: &[Patch]) -> Calls {
         let mut calls = 0;
         for (number, &(_, row)) in self.masks.iter().enumerate() {
-            if patches.clone().any(|patch| self.bits[(row + patch.word) as usize] & patch.bits != 0) {
-                calls |= 1 << number.min(31);
-            }
+            let row = self.row(row);
+            calls |= u32::from(patches.iter().any(|patch| row[patch.word as usize] & patch.bits != 0))
+                << number.min(31);
         }
         Calls(calls)
     }
 
+    /// The rows of the calls that clobber a register.
     #[inline]
-    pub fn survives(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> bool {
-        let is_crossed = |number: usize| calls.0 >> number.min(31) & 1 != 0;
-        !calls.any()
-            || self
-                .masks
-                .iter()
-                .enumerate()
-                .all(|(number, mask)| !is_crossed(number) || tables.mask_preserves(mask.0, reg))
+    fn clobbers(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> impl Iterator<Item = u32> {
+        let crossed =
+            self.masks.iter().enumerate().filter(move |(number, _)| calls.0 >> number.min(&31) & 1 != 0);
+        crossed.filter(move |(_, mask)| !tables.mask_preserves(mask.0, reg)).map(|(_, mask)| mask.1)
     }
 
-    /// Whether no value has any of the register at these points. Calls are not looked at.
-    #[inline]
-    pub fn is_vacant(
+    #[inline(always)]
+    pub fn survives(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> bool {
+        match calls.0 {
+            0 => true,
+            1 => tables.mask_preserves(self.masks[0].0, reg),
+            _ => self.clobbers(tables, reg, calls).next().is_none(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_free(&self, tables: &Tables, reg: PhysReg, footprint: &Footprint) -> bool {
+        if !self.survives(tables, reg, footprint.calls) {
+            return false;
+        }
+        for (place, unit) in tables.units(reg).iter().enumerate() {
+            let row = self.rows[unit.index()];
+            for patch in &footprint.patches {
+                if self.bits[(row + patch.word) as usize] & patch.bits != 0
+                    && (patch.lanes == LaneMask::ALL || tables.unit_lanes(reg)[place].overlaps(patch.lanes))
+                {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Whether nothing has the register but these copies, which are in order. Calls are not looked at.
+    pub fn is_vacant_but_for(
         &self,
         tables: &Tables,
         reg: PhysReg,
-        patches: impl Iterator<Item = Patch> + Clone,
+        footprint: &Footprint,
+        shared: &[Sharing],
     ) -> bool {
-        tables.units(reg).iter().enumerate().all(|(place, unit)| {
-            let row = self.rows[unit.index()];
-            patches.clone().all(|patch| {
-                self.bits[(row + patch.word) as usize] & patch.bits == 0
-                    || patch.lanes != LaneMask::ALL && !tables.unit_lanes(reg)[place].overlaps(patch.lanes)
+        tables.units(reg).iter().zip(tables.unit_lanes(reg)).all(|(unit, &lanes)| {
+            let (row, mut rest) = (self.row(self.rows[unit.index()]), shared);
+            footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)).all(|patch| {
+                rest =
+                    &rest[rest.iter().take_while(|it| Point::middle(it.last).0 / 64 < patch.word).count()..];
+                let near = rest.iter().take_while(|it| Point::result(it.first).0 / 64 <= patch.word);
+                let own = near.filter(|it| tables.units(it.reg).contains(unit));
+                let excused = own.flat_map(|it| words(Point::result(it.first), Point::middle(it.last)));
+                let excused = excused.filter(|it| it.0 == patch.word as usize).fold(0, |all, it| all | it.1);
+                let fixed =
+                    self.fixed.get((self.rows[unit.index()] + patch.word) as usize).copied().unwrap_or(0);
+                row[patch.word as usize] & patch.bits & !(excused & fixed) == 0
             })
         })
     }
 
+    /// Drops the points at which the register is free.
     #[inline]
-    pub fn is_free(&self, tables: &Tables, reg: PhysReg, footprint: &Footprint) -> bool {
-        self.survives(tables, reg, footprint.calls) && self.is_vacant(tables, reg, footprint.patches())
+    pub fn retain_conflicts(&self, tables: &Tables, reg: PhysReg, calls: Calls, patches: &mut Vec<Patch>) {
+        let mut rows = SmallVec::<[(u32, LaneMask); 8]>::new();
+        for (unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+            if self.rows[unit.index()] as usize > self.word_count {
+                rows.push((self.rows[unit.index()], lanes));
+            }
+        }
+        if !self.survives(tables, reg, calls) {
+            self.clobbers(tables, reg, calls).for_each(|row| rows.push((row, LaneMask::ALL)));
+        }
+        let (rows, mut kept) = (&rows[..], 0);
+        for place in 0..patches.len() {
+            let (mut patch, mut taken) = (patches[place], 0);
+            for &(row, lanes) in rows {
+                taken |= if lanes.overlaps(patch.lanes) { self.bits[(row + patch.word) as usize] } else { 0 };
+            }
+            patch.bits &= taken;
+            patches[kept] = patch;
+            kept += usize::from(patch.bits != 0);
+        }
+        patches.truncate(kept);
     }
 
     /// Whether some unit of the register has not held anything so far.
@@ -172,7 +227,7 @@ impl Matrix {
             if row as usize == self.word_count {
                 continue;
             }
-            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+            for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;
                 self.bits[place] |= patch.bits;
                 if let Some(first) = self.first_owners.get_mut(place) {
@@ -199,9 +254,9 @@ impl Matrix {
     pub fn release(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
         for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
             let row = self.rows[unit.index()];
-            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+            for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;
-                self.bits[place] &= !patch.bits;
+                self.bits[place] &= !patch.bits | self.fixed.get(place).copied().unwrap_or(0);
                 let (mut previous, mut next) =
                     (None, self.first_owners.get(place).copied().unwrap_or(NO_OWNER));
                 while let Some(&owner) = self.owners.get(next as usize) {
@@ -232,7 +287,7 @@ impl Matrix {
     pub fn all_owners(&self, footprint: &Footprint) -> Vec<PieceId> {
         let mut pieces = Vec::new();
         for (unit, patch) in
-            self.touched.iter().flat_map(|unit| footprint.patches().map(move |it| (unit, it)))
+            self.touched.iter().flat_map(|unit| footprint.patches.iter().map(move |it| (unit, it)))
         {
             let first = self.first_owners[(self.rows[unit.index()] + patch.word) as usize];
             let owners = std::iter::successors(self.owners.get(first as usize), |it| {
@@ -257,9 +312,12 @@ impl Matrix {
     ) -> bool {
         for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
             let row = self.rows[unit.index()];
-            for patch in footprint.patches().filter(|patch| patch.lanes.overlaps(lanes)) {
+            for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;
                 let (mut shared, mut next) = (self.bits[place] & patch.bits, self.first_owners[place]);
+                if self.fixed.get(place).is_some_and(|fixed| fixed & shared != 0) {
+                    return false;
+                }
                 while shared != 0 {
                     let Some(owner) = self.owners.get(next as usize) else { return false };
                     if owner.bits & shared != 0 && !accept(owner.piece) {

@@ -23,9 +23,12 @@ mod carve;
 mod evict;
 mod hints;
 mod matrix;
+mod obstacles;
 mod pieces;
 mod queue;
+mod region;
 mod rescue;
+mod sharing;
 mod split;
 
 use self::carve::Carver;
@@ -34,9 +37,9 @@ use self::pieces::{PieceId, Pieces, Value};
 use self::queue::Queue;
 use self::split::Splitter;
 use super::Selection;
-use super::allocation::{Allocation, Residence};
+use super::allocation::{Allocation, Residence, Sharing};
 use super::fold::Fold;
-use super::splitting::{Blocks, Cut};
+use super::splitting::Blocks;
 use crate::analysis::{BlockFrequencies, LiveIntervals};
 use crate::ir::{Body, Properties};
 use crate::pipeline::{Context, Contract, Pass};
@@ -60,7 +63,7 @@ struct State {
     matrix: Matrix,
     footprints: [Footprint; 2],
     splitter: Splitter,
-    cut: Cut,
+
     carver: Carver,
     copy_regs: Vec<[Option<PhysReg>; 2]>,
     is_folded: Vec<bool>,
@@ -82,13 +85,15 @@ struct Run<'a> {
     footprint: &'a mut Footprint,
     other_footprint: &'a mut Footprint,
     splitter: &'a mut Splitter,
-    cut: &'a mut Cut,
+
     carver: &'a mut Carver,
     /// By index: the registers of a copy's two sides, where those are of split values.
     copy_regs: &'a mut Vec<[Option<PhysReg>; 2]>,
     /// By index: whether the instruction already does without the register of one operand.
     is_folded: &'a mut Vec<bool>,
     folds: &'a mut Vec<(VirtReg, u32, Fold)>,
+    shared: &'a mut Vec<Sharing>,
+    link_count: u64,
     cascade_count: u32,
     eviction_count: u64,
     split_count: u64,
@@ -120,6 +125,7 @@ impl Pass for GreedyAllocator {
         let mut allocation = context.analyses.take::<Allocation>(body);
         allocation.blocks.reset(body, &context.analyses.get::<BlockFrequencies>(body));
         allocation.folds.clear();
+        allocation.shared.clear();
         state.values.clear();
         state.values.resize(body.virt_reg_count(), Value::default());
         state.queue.clear();
@@ -141,17 +147,20 @@ impl Pass for GreedyAllocator {
             footprint,
             other_footprint,
             splitter: &mut state.splitter,
-            cut: &mut state.cut,
+
             carver: &mut state.carver,
             copy_regs: &mut state.copy_regs,
             is_folded: &mut state.is_folded,
             folds: &mut allocation.folds,
+            shared: &mut allocation.shared,
+            link_count: 0,
             cascade_count: 0,
             eviction_count: 0,
             split_count: 0,
         };
         run.allocate()?;
         context.count("greedy.evictions", run.eviction_count);
+        context.count("greedy.links", run.link_count);
         context.count("greedy.splits", run.split_count);
         state.publish(body, self.selection, &mut allocation);
         context.analyses.put(body, allocation);
@@ -169,10 +178,12 @@ impl Run<'_> {
                 continue;
             }
             self.measure(id);
-            let has_failed = self.pieces[id].has_failed;
-            if let Some(reg) =
-                self.free_reg(id).or_else(|| if has_failed { None } else { self.evict_for(id) })
-            {
+            let (has_failed, is_whole) = (self.pieces[id].has_failed, self.pieces[id].depth == 0);
+            let (free, missed) = self.free_reg(id);
+            if free.is_some() && is_whole && missed.is_some_and(|hint| self.split_around_hint(id, hint)) {
+                continue;
+            }
+            if let Some(reg) = free.or_else(|| if has_failed { None } else { self.evict_for(id) }) {
                 self.assign(id, reg);
             } else if self.pieces[id].is_minimal() {
                 self.rescue(id)?;

@@ -29,6 +29,8 @@ pub(super) struct Piece {
     pub depth: u8,
     /// It has found no register once, and is split the next time.
     pub has_failed: bool,
+    /// False only if none of its accesses is a copy.
+    pub has_copies: bool,
     /// It can only evict pieces with a lower number, and those inherit its own.
     pub cascade: u32,
     /// The cost of its accesses for each point; infinite if it cannot be split, NaN until it is needed.
@@ -40,7 +42,19 @@ pub(super) struct Piece {
 impl Piece {
     pub fn new(value: VirtReg, class: ClassId, segments: Range<u32>, accesses: Range<u32>) -> Self {
         let (reg, hint, weight) = (None, None, f32::NAN);
-        Self { value, class, reg, hint, depth: 0, has_failed: false, cascade: 0, weight, segments, accesses }
+        Self {
+            value,
+            class,
+            reg,
+            hint,
+            depth: 0,
+            has_failed: false,
+            has_copies: true,
+            cascade: 0,
+            weight,
+            segments,
+            accesses,
+        }
     }
 
     /// Whether it has to get a register as it is.
@@ -149,7 +163,9 @@ impl Run<'_> {
         } else {
             let discount = if is_rematerialized { tune(1, REMATERIALIZABLE_DISCOUNT) } else { 1.0 };
             let scale = info.spill_weight_scale as f32 * discount;
-            self.access_cost(id) * scale / (self.pieces.length(id) as f32 + tune(2, LENGTH_BIAS))
+            let length = self.pieces.length(id) as f32;
+            let boost = if length <= tune(15, 0.0) { 1e6 } else { 1.0 };
+            self.access_cost(id) * scale * boost / (length + tune(2, LENGTH_BIAS))
         };
     }
 

@@ -112,6 +112,7 @@ impl Pass for VirtRegRewriter {
         for position in 0..body.layout().len() {
             run.rewrite_block(body, body.layout()[position], &mut next_move);
         }
+        run.revive_shared_regs(body);
         state.report(context);
         if let Some((all, stays)) = context.decisions.as_mut().zip(stays) {
             state.additions.sort_by_key(|addition| addition.index);

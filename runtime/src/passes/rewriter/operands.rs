@@ -151,6 +151,21 @@ impl Run<'_> {
         self.put(operand, reg);
     }
 
+    /// Where a value shares a fixed register, the last use of one need not be the last of the other.
+    pub(super) fn revive_shared_regs(&self, body: &mut Body) {
+        for shared in &self.allocation.shared {
+            for index in shared.first..=shared.last {
+                for operand in body.operands_mut(self.live.numbering().inst(index)) {
+                    if operand.is_kill()
+                        && operand.phys().is_some_and(|reg| self.tables.overlaps(reg, shared.reg))
+                    {
+                        operand.set(OperandFlags::LAST, false);
+                    }
+                }
+            }
+        }
+    }
+
     /// A copy to the same register goes, unless it tells the later passes what is live.
     #[inline]
     fn is_copy_needed(&mut self, body: &mut Body, inst: Inst) -> bool {

@@ -7,7 +7,7 @@ use super::plan::Cell;
 use crate::analysis::{Access, LiveIntervals, Point, Segment};
 use crate::ir::Body;
 use crate::passes::allocation::Allocation;
-use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, StopKind};
+use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind};
 use crate::tables::OpcodeId;
 
 #[derive(Default)]
@@ -44,16 +44,16 @@ impl StorePlacer {
         segments.clear();
         segments
             .extend(allocation.of(value).iter().map(|it| it.segment).filter(|it| it.lanes.overlaps(lanes)));
-        links.build((live, &allocation.blocks), (value, is_per_lane), segments, writes);
+        links.build((live, &allocation.blocks), (value, is_per_lane), segments, writes, Scope::All);
 
         let is_undefined = |place: u32| {
             body.opcode(live.numbering().inst(writes[place as usize].index)) == OpcodeId::IMPLICIT_DEF
         };
         let end = |stop: u32| match links.stops[stop as usize] {
-            StopKind::Open => End::Out,
-            StopKind::Access(place) if is_undefined(place) => End::Out,
-            StopKind::Access(_) => End::In,
-            _ => End::Node(stop),
+            StopKind::Open => End::OUT,
+            StopKind::Access(place) if is_undefined(place) => End::OUT,
+            StopKind::Access(_) => End::IN,
+            _ => End::node(stop),
         };
         let may_need_store = |link: &&Link| match links.stops[link.to as usize] {
             _ if link.from == Links::OPEN => false,

@@ -9,12 +9,19 @@ const NONE: u32 = u32::MAX;
 /// The mark of a node that no search can leave towards one that prefers to be out.
 const IN: u32 = u32::MAX;
 
-/// One end of a link.
+/// One end of a link: a node, or a place that is in or out whatever it costs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum End {
-    In,
-    Out,
-    Node(u32),
+pub(crate) struct End(u32);
+
+impl End {
+    pub const OUT: Self = Self(0);
+    pub const IN: Self = Self(1);
+    const FIXED_COUNT: u32 = 2;
+
+    #[inline]
+    pub fn node(number: u32) -> Self {
+        Self(number + Self::FIXED_COUNT)
+    }
 }
 
 /// What a link costs if one of its ends is in, or both are. With both out it is free.
@@ -55,38 +62,33 @@ pub(crate) struct Cut {
 impl Cut {
     pub fn reset(&mut self, node_count: usize) {
         self.nodes.clear();
-        self.nodes.resize(node_count, Node { excess: 0.0, first_arc: NONE, mark: 0, reached_by: NONE });
+        self.nodes.resize(
+            node_count + End::FIXED_COUNT as usize,
+            Node { excess: 0.0, first_arc: NONE, mark: 0, reached_by: NONE },
+        );
         self.arcs.clear();
     }
 
     /// Makes it cheaper by `gain`, which may be negative, for a node to be in.
     #[inline]
     pub fn reward(&mut self, end: End, gain: f32) {
-        if let End::Node(node) = end {
-            self.nodes[node as usize].excess += gain;
-        }
+        self.nodes[end.0 as usize].excess += gain;
     }
 
     #[inline]
     pub fn link(&mut self, from: End, to: End, LinkCosts { entering, leaving, staying }: LinkCosts) {
         let staying = staying.min(entering + leaving);
-        match (from, to) {
-            (End::In, _) => self.reward(to, leaving - staying),
-            (End::Out, _) => self.reward(to, -entering),
-            (_, End::In) => self.reward(from, entering - staying),
-            (_, End::Out) => self.reward(from, -leaving),
-            _ if from == to => self.reward(to, -staying),
-            (End::Node(a), End::Node(b)) => {
-                let on_end = staying.min(entering);
-                let on_start = staying - on_end;
-                self.reward(to, -on_end);
-                self.reward(from, -on_start);
-                if staying < entering + leaving {
-                    self.add_arc(a, b, leaving - on_start);
-                    self.add_arc(b, a, entering - on_end);
-                }
-            }
+        let on_end = staying.min(entering);
+        let (mut from_gain, mut to_gain) = (on_end - staying, -on_end);
+        if from.0.min(to.0) < End::FIXED_COUNT {
+            to_gain = if from == End::IN { leaving - staying } else { -entering };
+            from_gain = if to == End::IN { entering - staying } else { -leaving };
+        } else if from != to && staying < entering + leaving {
+            self.add_arc(from.0, to.0, leaving + from_gain);
+            self.add_arc(to.0, from.0, entering + to_gain);
         }
+        self.reward(from, from_gain);
+        self.reward(to, to_gain);
     }
 
     #[inline]
@@ -99,7 +101,8 @@ impl Cut {
     pub fn solve(&mut self) -> f32 {
         let mut steps_left = MAX_STEPS_PER_ITEM * (self.nodes.len() + self.arcs.len());
         let (mut mark, mut gain) = (0, 0.0);
-        for source in 0..self.nodes.len() {
+        self.nodes[End::IN.0 as usize].mark = IN;
+        for source in End::FIXED_COUNT as usize..self.nodes.len() {
             while self.nodes[source].excess > 0.0 && self.nodes[source].mark != IN {
                 mark += 1;
                 if !self.search(source, mark, steps_left > 0) {
@@ -115,10 +118,7 @@ impl Cut {
     /// Whether a node is in, once the cut is solved.
     #[inline]
     pub fn is_in(&self, end: End) -> bool {
-        match end {
-            End::Node(node) => self.nodes[node as usize].mark == IN,
-            fixed => fixed == End::In,
-        }
+        self.nodes[end.0 as usize].mark == IN
     }
 
     /// Sends the source's excess to the nearest nodes that lack some, and says whether there were any.

@@ -16,7 +16,7 @@
 use super::Blocks;
 use super::blocks::Borders;
 use crate::analysis::{Access, AccessFlags, LiveIntervals, Point, Segment};
-use crate::tables::{LaneMask, VirtReg};
+use crate::tables::VirtReg;
 
 /// A place among [`Links::stops`].
 pub(crate) type Stop = u32;
@@ -49,7 +49,6 @@ pub(crate) struct Link {
     pub reach: (Point, Point),
     /// The cost of a move in the link.
     pub cost: f32,
-    pub lanes: LaneMask,
 }
 
 impl Link {
@@ -65,6 +64,14 @@ impl Link {
     }
 }
 
+/// The blocks whose links are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    All,
+    /// Every junction is then barred. If one is pinned, the scope is widened to all.
+    AccessedBlocks,
+}
+
 /// The graph of one range.
 #[derive(Default)]
 pub(crate) struct Links {
@@ -74,6 +81,7 @@ pub(crate) struct Links {
     /// By junction; [`Links::OPEN`] for those that the range does not cross.
     junction_stops: Vec<Stop>,
     crossed: Vec<u32>,
+    has_pinned: bool,
     has_clash: bool,
 }
 
@@ -85,6 +93,7 @@ struct Source<'a> {
     value: VirtReg,
     accesses: &'a [Access],
     next_access: usize,
+    scope: Scope,
     /// Keeps one register from each sudden exit to the end of its block, rather than bar the junction.
     holds_past_exits: bool,
 }
@@ -109,12 +118,14 @@ impl Links {
         (value, is_per_lane): (VirtReg, bool),
         segments: &[Segment],
         accesses: &[Access],
+        mut scope: Scope,
     ) {
         let borders = blocks.borders(is_per_lane);
-        for holds_past_exits in [false, true] {
+        let mut holds_past_exits = false;
+        loop {
             self.clear(2 * borders.len());
             let mut source =
-                Source { live, blocks, borders, value, accesses, next_access: 0, holds_past_exits };
+                Source { live, blocks, borders, value, accesses, next_access: 0, scope, holds_past_exits };
             // A tied operand leaves out the middle of its instruction, but is one range all the same.
             let touch = |a: &Segment, b: &Segment| {
                 a.end == b.start
@@ -125,8 +136,17 @@ impl Links {
             for run in segments.chunk_by(touch) {
                 self.add_run(&mut source, run);
             }
-            if !self.has_clash {
+            if scope == Scope::AccessedBlocks && self.has_pinned {
+                scope = Scope::All;
+            } else if self.has_clash && !holds_past_exits {
+                holds_past_exits = true;
+            } else {
                 break;
+            }
+        }
+        if scope == Scope::AccessedBlocks {
+            for &junction in &self.crossed {
+                self.stops[self.junction_stops[junction as usize] as usize] = StopKind::BarredJunction;
             }
         }
     }
@@ -141,7 +161,7 @@ impl Links {
         self.stops.clear();
         self.stops.push(StopKind::Open);
         self.links.clear();
-        self.has_clash = false;
+        (self.has_pinned, self.has_clash) = (false, false);
     }
 
     #[inline]
@@ -156,6 +176,7 @@ impl Links {
     }
 
     fn constrain(&mut self, stop: Stop, constraint: StopKind) {
+        self.has_pinned |= constraint == StopKind::PinnedJunction;
         match &mut self.stops[stop as usize] {
             kind @ StopKind::Junction => *kind = constraint,
             kind @ (StopKind::PinnedJunction | StopKind::BarredJunction) => {
@@ -168,77 +189,104 @@ impl Links {
     fn add_run(&mut self, source: &mut Source<'_>, run: &[Segment]) {
         let numbering = source.live.numbering();
         let (run_start, run_end) = (run[0].start, run[run.len() - 1].end);
-        let mut lanes_before = {
-            let mut rest = run;
-            move |end: Point| {
-                if let [only] = rest {
-                    return only.lanes;
+        let (mut position, last) =
+            (numbering.position_at(run_start), numbering.position_at(run_end.previous()));
+        while position <= last {
+            // The blocks before this one are passed through.
+            let next_access =
+                source.accesses.get(source.next_access).map(|it| numbering.position_of_index(it.index));
+            let eventful = next_access.map_or(last, |next| next.min(last));
+            if numbering.start(position) >= run_start {
+                if source.scope == Scope::All {
+                    (position..eventful).for_each(|passed| self.pass_through(source, passed));
                 }
-                let count = rest.iter().take_while(|segment| segment.start < end).count().max(1);
-                let lanes = rest[..count].iter().fold(LaneMask::NONE, |lanes, segment| lanes | segment.lanes);
-                rest = &rest[count - 1..];
-                lanes
+                position = eventful;
             }
+            self.add_block(source, position, (run_start, run_end));
+            position += 1;
+        }
+    }
+
+    #[inline]
+    fn pass_through(&mut self, source: &Source<'_>, position: usize) {
+        let (numbering, borders) = (source.live.numbering(), &source.borders[position]);
+        let (start, end) = (numbering.start(position), numbering.end(position));
+        let exit_gap = if borders.has_sudden_exit {
+            source.gaps_before_sudden_exit(position).0
+        } else {
+            borders.last_gap
         };
-        for position in numbering.position_at(run_start)..=numbering.position_at(run_end.previous()) {
-            let (borders, cost) = (source.borders[position], source.blocks.cost(position));
-            let (block_start, block_end) = (numbering.start(position), numbering.end(position));
-            let (start, end) = (run_start.max(block_start), run_end.min(block_end));
-            let first_gap = Point::before(borders.first_gap);
-            let mut from = match start == block_start {
-                true => {
-                    Departure { stop: self.junction(borders.entry), reach: start, start, head_end: first_gap }
-                }
-                false => Departure { stop: Self::OPEN, reach: start, start, head_end: start },
-            };
-            let mut link =
-                |from: Departure, to: Stop, tail_start: Point, link_end: Point, reach: Point| Link {
-                    from: from.stop,
-                    to,
-                    start: from.start,
-                    head_end: from.head_end,
-                    tail_start,
-                    end: link_end,
-                    reach: (from.reach, reach),
-                    cost,
-                    lanes: lanes_before(reach),
-                };
-            let leaves = end == block_end;
-            let (exit_gap, last_gap) = match leaves && borders.has_sudden_exit {
-                true => source.gaps_before_sudden_exit(position),
-                false => (borders.last_gap, borders.last_gap),
-            };
-            let mut is_stuck = false;
-            while let Some(access) =
-                source.accesses.get(source.next_access).filter(|it| Point::before(it.index) < end)
-            {
-                let (index, writes) =
-                    (access.index, access.writes.any() || access.flags.contains(AccessFlags::DISCARDS));
-                let stop = self.stops.len() as Stop;
-                self.stops.push(StopKind::Access(source.next_access as u32));
-                source.next_access += 1;
-                if index < borders.first_gap {
-                    self.constrain(from.stop, StopKind::PinnedJunction);
-                }
-                // No store can follow a result on its way out of the block.
-                is_stuck |= writes && index >= last_gap;
-                let (enter, middle) = (Point::before(index.min(last_gap)).max(start), Point::middle(index));
-                let leave = if writes { Point::after(index) } else { middle };
-                self.links.push(link(from, stop, enter, middle, leave.min(end)));
-                let head_end = if is_stuck { FOREVER } else { leave.max(first_gap) };
-                from = Departure { stop, reach: enter, start: middle, head_end };
+        let (from, to) = (self.junction(borders.entry), self.junction(borders.exit));
+        let (head_end, tail_start) = (Point::before(borders.first_gap), Point::before(exit_gap).max(start));
+        self.links.push(Link {
+            from,
+            to,
+            start,
+            head_end,
+            tail_start,
+            end,
+            reach: (start, end),
+            cost: source.blocks.cost(position),
+        });
+    }
+
+    fn add_block(&mut self, source: &mut Source<'_>, position: usize, (run_start, run_end): (Point, Point)) {
+        let numbering = source.live.numbering();
+        let (borders, cost) = (source.borders[position], source.blocks.cost(position));
+        let (block_start, block_end) = (numbering.start(position), numbering.end(position));
+        let (start, end) = (run_start.max(block_start), run_end.min(block_end));
+        let first_gap = Point::before(borders.first_gap);
+        let mut from = match start == block_start {
+            true => {
+                Departure { stop: self.junction(borders.entry), reach: start, start, head_end: first_gap }
             }
-            if leaves {
-                let exit = self.junction(borders.exit);
-                if is_stuck {
-                    self.constrain(exit, StopKind::PinnedJunction);
-                } else if exit_gap < last_gap && from.reach > Point::before(exit_gap) {
-                    self.constrain(exit, StopKind::BarredJunction);
-                }
-                self.links.push(link(from, exit, Point::before(exit_gap).max(start), end, end));
-            } else {
-                self.links.push(link(from, Self::OPEN, FOREVER, end, end));
+            false => Departure { stop: Self::OPEN, reach: start, start, head_end: start },
+        };
+        let link = |from: Departure, to: Stop, tail_start: Point, link_end: Point, reach: Point| Link {
+            from: from.stop,
+            to,
+            start: from.start,
+            head_end: from.head_end,
+            tail_start,
+            end: link_end,
+            reach: (from.reach, reach),
+            cost,
+        };
+        let leaves = end == block_end;
+        let (exit_gap, last_gap) = match leaves && borders.has_sudden_exit {
+            true => source.gaps_before_sudden_exit(position),
+            false => (borders.last_gap, borders.last_gap),
+        };
+        let mut is_stuck = false;
+        while let Some(access) =
+            source.accesses.get(source.next_access).filter(|it| Point::before(it.index) < end)
+        {
+            let (index, writes) =
+                (access.index, access.writes.any() || access.flags.contains(AccessFlags::DISCARDS));
+            let stop = self.stops.len() as Stop;
+            self.stops.push(StopKind::Access(source.next_access as u32));
+            source.next_access += 1;
+            if index < borders.first_gap {
+                self.constrain(from.stop, StopKind::PinnedJunction);
             }
+            // No store can follow a result on its way out of the block.
+            is_stuck |= writes && index >= last_gap;
+            let (enter, middle) = (Point::before(index.min(last_gap)).max(start), Point::middle(index));
+            let leave = if writes { Point::after(index) } else { middle };
+            self.links.push(link(from, stop, enter, middle, leave.min(end)));
+            let head_end = if is_stuck { FOREVER } else { leave.max(first_gap) };
+            from = Departure { stop, reach: enter, start: middle, head_end };
+        }
+        if leaves {
+            let exit = self.junction(borders.exit);
+            if is_stuck {
+                self.constrain(exit, StopKind::PinnedJunction);
+            } else if exit_gap < last_gap && from.reach > Point::before(exit_gap) {
+                self.constrain(exit, StopKind::BarredJunction);
+            }
+            self.links.push(link(from, exit, Point::before(exit_gap).max(start), end, end));
+        } else {
+            self.links.push(link(from, Self::OPEN, FOREVER, end, end));
         }
     }
 }

@@ -10,7 +10,7 @@ pub(crate) mod sets;
 
 pub(crate) use blocks::Blocks;
 pub(crate) use cut::{Cut, End, LinkCosts, NEVER};
-pub(crate) use links::{Link, Links, Stop, StopKind};
+pub(crate) use links::{Link, Links, Scope, StopKind};
 
 pub(crate) fn tune(index: usize, default: f32) -> f32 {
     static VALUES: std::sync::OnceLock<Vec<Option<f32>>> = std::sync::OnceLock::new();
