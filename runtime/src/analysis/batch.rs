@@ -73,9 +73,10 @@ impl Batch {
     #[inline]
     pub fn try_add(&mut self, value: usize, accesses: &[Access], numbering: &Numbering) -> bool {
         let (mut some, mut every) = (LaneMask::NONE, LaneMask::ALL);
-        for lanes in accesses.iter().flat_map(|access| [access.reads, access.writes]) {
-            some |= lanes;
-            every &= if lanes.any() { lanes } else { LaneMask::ALL };
+        let or_all = |lanes: LaneMask| if lanes.any() { lanes } else { LaneMask::ALL };
+        for access in accesses {
+            some |= access.reads | access.writes;
+            every &= or_all(access.reads) & or_all(access.writes);
         }
         let width = if some == every || some.is_empty() { 1 } else { some.0.ilog2() as usize + 1 };
         if self.owners.len() + width > 64 {

@@ -24,6 +24,8 @@ pub(crate) struct FixedRegs {
     word_count: usize,
     bits: Vec<u64>,
     units: Vec<Unit>,
+    /// By register, once it has been met: the number of its units up to the last that is tracked.
+    tracked_counts: Vec<Option<u16>>,
     seen: Vec<UnitId>,
     masks: Vec<(RegMaskId, u32)>,
     block_start: Point,
@@ -37,6 +39,20 @@ pub(crate) fn is_redundant(tables: &Tables, unit: UnitId) -> bool {
     tables.is_artificial(tables.unit_root(unit))
 }
 
+fn is_tracked(machine: &Machine, unit: UnitId) -> bool {
+    !machine.reserved_units().contains(unit) && !is_redundant(machine.tables(), unit)
+}
+
+#[cold]
+fn count_up_to_last_tracked(machine: &Machine, reg: PhysReg) -> u16 {
+    machine
+        .tables()
+        .units(reg)
+        .iter()
+        .rposition(|&unit| is_tracked(machine, unit))
+        .map_or(0, |last| last as u16 + 1)
+}
+
 /// The units of a live-in that hold something.
 fn live_units(tables: &Tables, LiveIn { reg, lanes }: LiveIn) -> impl Iterator<Item = UnitId> {
     let units = tables.units(reg).iter().zip(tables.unit_lanes(reg));
@@ -44,7 +60,11 @@ fn live_units(tables: &Tables, LiveIn { reg, lanes }: LiveIn) -> impl Iterator<I
 }
 
 impl FixedRegs {
-    pub fn reset(&mut self, body: &Body) {
+    pub fn reset(&mut self, body: &Body, has_same_machine: bool) {
+        if !has_same_machine {
+            self.tracked_counts.clear();
+            self.tracked_counts.resize(body.tables().reg_count(), None);
+        }
         let bound: usize = body.layout().iter().map(|&block| body.insts(block).len() + 1).sum();
         self.word_count = (bound + 1) / 16 + 1;
         self.bits.clear();
@@ -84,16 +104,22 @@ impl FixedRegs {
     /// An instruction's reads have to come before its writes.
     #[inline]
     pub fn read(&mut self, machine: &Machine, reg: PhysReg, index: u32) {
-        for &unit in machine.tables().units(reg) {
-            self.occupy(machine, unit, None, Point::middle(index));
-        }
+        self.occupy_reg(machine, reg, None, Point::middle(index));
     }
 
     #[inline]
     pub fn write(&mut self, machine: &Machine, reg: PhysReg, def: Operand, index: u32) {
         let start = if def.is_early_clobber() { Point::early(index) } else { Point::result(index) };
-        for &unit in machine.tables().units(reg) {
-            self.occupy(machine, unit, Some(start), Point::after(index));
+        self.occupy_reg(machine, reg, Some(start), Point::after(index));
+    }
+
+    #[inline(always)]
+    fn occupy_reg(&mut self, machine: &Machine, reg: PhysReg, start: Option<Point>, end: Point) {
+        let units = || machine.tables().units(reg).iter().copied();
+        let count =
+            *self.tracked_counts[reg.index()].get_or_insert_with(|| count_up_to_last_tracked(machine, reg));
+        if count != 0 {
+            units().take(count.into()).for_each(|unit| self.occupy(machine, unit, start, end));
         }
     }
 
@@ -108,7 +134,7 @@ impl FixedRegs {
         self.bits[row as usize + point / 64] |= 1 << (point % 64);
     }
 
-    #[inline]
+    #[inline(always)]
     fn occupy(&mut self, machine: &Machine, unit: UnitId, start: Option<Point>, end: Point) {
         if self.units[unit.index()].row == UNSEEN {
             self.first_meet(machine, unit);
@@ -122,9 +148,9 @@ impl FixedRegs {
         }
     }
 
+    #[cold]
     fn first_meet(&mut self, machine: &Machine, unit: UnitId) {
-        let is_tracked = !machine.reserved_units().contains(unit) && !is_redundant(machine.tables(), unit);
-        self.units[unit.index()].row = if is_tracked { self.new_row() } else { UNTRACKED };
+        self.units[unit.index()].row = if is_tracked(machine, unit) { self.new_row() } else { UNTRACKED };
         self.seen.push(unit);
     }
 

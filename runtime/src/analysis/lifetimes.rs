@@ -122,6 +122,20 @@ impl Lifetimes {
             *next += 1;
         }
 
+        self.trace(numbering);
+    }
+
+    /// Makes the write with an index keep what was there before. [`Lifetimes::trace`] has to follow.
+    pub fn let_pass(&mut self, value: usize, index: u32) {
+        let range = self.access_range(value);
+        for access in self.accesses[range].iter_mut().filter(|access| access.index == index) {
+            access.flags = (access.flags | AccessFlags::MERGES) - AccessFlags::DISCARDS;
+            access.reads |= access.writes;
+        }
+    }
+
+    /// Finds the segments from the accesses.
+    pub fn trace(&mut self, numbering: &Numbering) {
         self.segments.clear();
         self.segment_ranges.clear();
         self.segment_ranges.resize(self.tallies.len(), 0..0);

@@ -6,10 +6,11 @@ use super::fixed::FixedRegs;
 use super::lifetimes::{Lifetimes, lanes_at};
 use super::{Access, AccessFlags, Numbering, Point, Segment};
 use crate::Machine;
-use crate::ir::{Body, Inst, Operand, OperandValue};
+use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandValue};
 use crate::pipeline::{Analyses, Analysis, DependsOn};
 use crate::tables::{LaneMask, OpcodeId, UnitId, VirtReg, VirtRegOrUnit};
 
+const SUDDEN: BlockFlags = BlockFlags::LANDING_PAD.union(BlockFlags::INLINE_ASM_TARGET);
 const NO_WRITER: u32 = 0;
 const SEVERAL_WRITERS: u32 = u32::MAX;
 
@@ -24,6 +25,10 @@ pub struct LiveIntervals {
     pub(crate) fixed: FixedRegs,
     /// The indices of the COPYs and SUBREG_TO_REGs.
     pub(crate) copies: Vec<u32>,
+    /// The indices of the instructions with an early clobber and an undefined virtual source that is not tied.
+    pub(crate) undefined_beside_clobbers: Vec<u32>,
+    /// The values that a block reads although a predecessor writes them after leaving for it, in order.
+    pub(crate) overwritten_after_exits: Vec<(VirtReg, Block)>,
     machine: Option<Arc<Machine>>,
     /// The lanes of each virtual register.
     whole: Vec<LaneMask>,
@@ -105,6 +110,43 @@ impl LiveIntervals {
         segments
     }
 
+    /// A write after a throwing call or an `asm goto` does not end the value that leaves there.
+    #[cold]
+    fn respect_sudden_exits(&mut self, body: &Body) {
+        let mut late_writes = Vec::new();
+        for &target in body.layout().iter().filter(|&&block| body.block_flags(block).intersects(SUDDEN)) {
+            for &block in body.predecessors(target) {
+                let insts = &body.insts(block)
+                    [body.before_leaving(block, target).min(body.first_terminator(block))..];
+                let is_sudden = insts.len() > body.insts(block).len() - body.first_terminator(block);
+                let late = insts.iter().filter(|&&inst| is_sudden && !body.is_debug(inst)).rev();
+                for (&inst, index) in late.zip(self.numbering.indices(self.numbering.position(block)).rev()) {
+                    let results =
+                        body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|it| it.virt());
+                    let is_goto = body.opcode(inst) == OpcodeId::INLINEASM_BR;
+                    late_writes.extend(results.filter(|_| !is_goto).map(|value| (value, target, index)));
+                }
+            }
+        }
+        loop {
+            let start = |target| self.numbering.start(self.numbering.position(target));
+            let found: Vec<_> = late_writes
+                .extract_if(.., |&mut (value, target, _)| self.lanes_at(value, start(target)).any())
+                .collect();
+            if found.is_empty() {
+                break;
+            }
+            for (value, target, index) in found {
+                self.values.let_pass(value.index(), index);
+                self.writers[value.index()] = SEVERAL_WRITERS;
+                self.overwritten_after_exits.push((value, target));
+            }
+            self.values.trace(&self.numbering);
+        }
+        self.overwritten_after_exits.sort_unstable();
+        self.overwritten_after_exits.dedup();
+    }
+
     #[inline]
     fn scan(&mut self, body: &Body, machine: &Machine, inst: Inst) {
         let index = self.numbering.push(inst);
@@ -123,9 +165,7 @@ impl LiveIntervals {
             match operand.value() {
                 OperandValue::Virt(reg) => self.note(body, machine, reg, operand, index, flags),
                 OperandValue::Phys(_) if operand.is_def() => writes_fixed = true,
-                OperandValue::Phys(reg) if operand.reads() && !machine.is_reserved(reg) => {
-                    self.fixed.read(machine, reg, index);
-                }
+                OperandValue::Phys(reg) if operand.reads() => self.fixed.read(machine, reg, index),
                 OperandValue::RegMask(mask) => self.fixed.clobber(mask, index),
                 _ => {}
             }
@@ -149,7 +189,13 @@ impl LiveIntervals {
         index: u32,
         flags: AccessFlags,
     ) {
-        let Some(mut access) = Access::of(body, machine, operand, index, self.whole(reg)) else { return };
+        let Some(mut access) = Access::of(body, machine, operand, index, self.whole(reg)) else {
+            let operands = body.operands(self.numbering.inst(index));
+            if operand.is_undef() && !operand.is_tied() && operands.iter().any(|it| it.is_early_clobber()) {
+                self.undefined_beside_clobbers.push(index);
+            }
+            return;
+        };
         access.flags |= flags;
         if operand.is_def() {
             let writer = &mut self.writers[reg.index()];
@@ -199,8 +245,10 @@ impl Analysis for LiveIntervals {
         let machine = Machine::of(body);
         self.numbering.reset(body);
         self.values.reset(body.virt_reg_count());
-        self.fixed.reset(body);
+        self.fixed.reset(body, self.machine.as_ref().is_some_and(|last| Arc::ptr_eq(last, &machine)));
         self.copies.clear();
+        self.undefined_beside_clobbers.clear();
+        self.overwritten_after_exits.clear();
         self.writers.clear();
         self.writers.resize(body.virt_reg_count(), NO_WRITER);
         self.whole.clear();
@@ -215,6 +263,9 @@ impl Analysis for LiveIntervals {
             self.fixed.leave(body, &machine, block, Point::middle(boundary));
         }
         self.values.finish(&self.numbering);
+        if body.layout().iter().any(|&block| body.block_flags(block).intersects(SUDDEN)) {
+            self.respect_sudden_exits(body);
+        }
         self.machine = Some(machine);
     }
 }

@@ -72,13 +72,14 @@ impl fmt::Debug for Point {
 /// The words of a bit for each point that hold `start..end`, each with the bits in that range.
 #[inline]
 pub(crate) fn words(start: Point, end: Point) -> impl Iterator<Item = (usize, u64)> + Clone {
-    let (mut from, end) = (start.0, end.0);
+    let (mut word, last) = (start.0 / 64, end.0.wrapping_sub(1) / 64);
+    let (mut bits, last_bits) = (u64::MAX << (start.0 % 64), u64::MAX >> (end.0.wrapping_neg() % 64));
+    let past = if start < end { last + 1 } else { word };
     std::iter::from_fn(move || {
-        (from < end).then(|| {
-            let (word, to) = (from / 64, end.min((from | 63) + 1));
-            let bits = u64::MAX >> (64 - (to - from)) << (from % 64);
-            from = to;
-            (word as usize, bits)
+        (word < past).then(|| {
+            let item = (word as usize, if word == last { bits & last_bits } else { bits });
+            (word, bits) = (word + 1, u64::MAX);
+            item
         })
     })
 }

@@ -9,6 +9,7 @@ mod fast;
 mod fold;
 mod frame;
 mod greedy;
+mod normalize;
 pub(crate) mod operand_solver;
 mod phi_elimination;
 mod pseudo_expansion;

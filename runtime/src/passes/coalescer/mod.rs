@@ -130,6 +130,7 @@ impl Pass for Coalescer {
         if !body.may_contain(OpcodeId::COPY) && !body.may_contain(OpcodeId::SUBREG_TO_REG) {
             return Ok(());
         }
+        super::normalize::separate_values_at_sudden_exits(body, &mut context.analyses);
         let machine = Machine::of(body);
         self.survey.sweep(body);
         self.sets.reset(body.virt_reg_count());

@@ -30,8 +30,11 @@ impl Run<'_> {
     }
 
     /// The best register that is free for the piece, which has been measured, and its best hint if that is not.
-    #[inline]
+    #[inline(never)]
     pub(super) fn free_reg(&mut self, id: PieceId) -> (Option<PhysReg>, Option<PhysReg>) {
+        if !self.pieces[id].has_hints() && !self.has_preferences {
+            return (self.first_free_reg(id), None);
+        }
         let hints = self.hints(id);
         let followed = hints.iter().map(|hint| hint.0).find(|&reg| self.can_follow(id, reg));
         (
@@ -40,7 +43,7 @@ impl Run<'_> {
         )
     }
 
-    #[inline]
+    #[inline(never)]
     fn first_free_reg(&self, id: PieceId) -> Option<PhysReg> {
         let mut order = self.machine.class(self.pieces[id].class).order.iter().copied();
         let first = loop {
@@ -76,9 +79,12 @@ impl Run<'_> {
     }
 
     /// Moves pieces to the registers of their copies' other sides, where those came later and there is room.
+    #[inline(never)]
     pub(super) fn mend_hints(&mut self) {
         for id in 0..self.pieces.all.len() as PieceId {
-            let Some(reg) = self.pieces[id].reg.filter(|_| self.pieces[id].has_copies) else { continue };
+            let Some(reg) = self.pieces[id].reg.filter(|_| self.pieces[id].has_virtual_copies) else {
+                continue;
+            };
             let hints = self.hints(id);
             let gain = hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
             if hints.first().is_none_or(|best| best.1 <= gain) {

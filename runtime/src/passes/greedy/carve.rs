@@ -4,7 +4,7 @@ use super::Run;
 use super::pieces::{Piece, PieceId};
 use crate::analysis::{Access, Point, Segment};
 use crate::passes::fold::Fold;
-use crate::passes::splitting::sets::{join, root};
+use crate::passes::splitting::sets::join;
 use crate::passes::splitting::{Links, StopKind};
 use crate::tables::{LaneMask, PhysReg};
 
@@ -87,20 +87,23 @@ impl Carver {
         self.parents.extend(0..links.stops.len() as u32);
         for (link, &colour) in links.links.iter().zip(link_colours) {
             let (from, to) = (stop_colours[link.from as usize], stop_colours[link.to as usize]);
-            let is_tight = link.first_gap() > link.tail_start
-                || link.first_gap() == link.tail_start && from == to && colour != Colour::Slot;
-            let is_forced = if colour == Colour::Slot { link.is_glued() } else { is_tight };
-            if from != Colour::Slot && to != Colour::Slot && (is_forced || from == colour && to == colour) {
+            if from == Colour::Slot || to == Colour::Slot || link.from == link.to {
+                continue;
+            }
+            let has_no_gap =
+                || if colour == Colour::Slot { link.is_glued() } else { link.first_gap() > link.tail_start };
+            if from == colour && to == colour || has_no_gap() {
                 join(&mut self.parents, link.from, link.to);
             }
         }
         self.groups.clear();
         self.group_ids.clear();
         for (stop, (&kind, &colour)) in links.stops.iter().zip(stop_colours).enumerate() {
-            let id = match root(&mut self.parents, stop as u32) as usize {
+            // A parent comes before its children.
+            let id = match self.parents[stop] as usize {
                 _ if colour == Colour::Slot => NO_GROUP,
-                first if first == stop => self.new_group(colour),
-                first => self.group_ids[first],
+                parent if parent == stop => self.new_group(colour),
+                parent => self.group_ids[parent],
             };
             self.group_ids.push(id);
             if let Some(group) = self.groups.get_mut(id as usize) {
@@ -207,7 +210,7 @@ impl Run<'_> {
         let old = self.pieces[id].clone();
         let value = &mut self.values[old.value.index()];
         (value.is_split, value.is_spilled) = (true, value.is_spilled | uses_slot);
-        self.copy_regs.resize(self.live.numbering().index_count(), [None; 2]);
+
         self.is_folded.resize(self.live.numbering().index_count(), false);
         self.split_count += 1;
 
@@ -224,7 +227,8 @@ impl Run<'_> {
             }
             let mut piece = Piece {
                 depth: old.depth.saturating_add(1),
-                has_copies: old.has_copies,
+                has_virtual_copies: old.has_virtual_copies,
+                has_fixed_copies: old.has_fixed_copies,
                 ..Piece::new(old.value, old.class, segments, accesses)
             };
             piece.hint = chosen.filter(|_| group.colour == Colour::Chosen);

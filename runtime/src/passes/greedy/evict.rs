@@ -30,6 +30,7 @@ impl Run<'_> {
     }
 
     /// Frees the register whose pieces weigh least, if they weigh less than this one, which has been measured.
+    #[inline(never)]
     pub(super) fn evict_for(&mut self, id: PieceId) -> Option<PhysReg> {
         self.prepare_evictions();
         let piece = &self.pieces[id];

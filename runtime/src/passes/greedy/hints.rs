@@ -19,34 +19,62 @@ pub(super) type Hints = SmallVec<[(PhysReg, f32); MAX_HINTS]>;
 pub(super) struct Side {
     pub reg: AnyReg,
     pub part: SubRegId,
+    /// The register that it has so far.
+    latest: Option<PhysReg>,
 }
 
 impl Run<'_> {
+    /// Notes the two sides of each copy, and which pieces have any. All pieces are still whole values.
+    pub(super) fn survey_copies(&mut self) {
+        let filler = Side { reg: AnyReg::Phys(PhysReg::default()), part: SubRegId::NONE, latest: None };
+        self.sides.resize(self.sides.len().max(self.live.numbering().index_count()), [filler; 2]);
+        for &index in &self.live.copies {
+            let sides = self.decode_copy(index).filter(|sides| sides[0].reg != sides[1].reg);
+            self.sides[index as usize] = sides.unwrap_or([filler; 2]);
+            for (own, other) in sides.into_iter().flat_map(|[to, from]| [(to, from), (from, to)]) {
+                let AnyReg::Virt(value) = own.reg else { continue };
+                let Some(piece) = self.pieces.whole_mut(value) else { continue };
+                match other.reg {
+                    AnyReg::Virt(_) => piece.has_virtual_copies = true,
+                    AnyReg::Phys(reg) => piece.has_fixed_copies |= !self.machine.is_reserved(reg),
+                }
+            }
+        }
+    }
+
     /// The destination and the source of the copy with this index.
     #[inline]
-    pub(super) fn sides(&self, index: u32) -> Option<[Side; 2]> {
+    fn decode_copy(&self, index: u32) -> Option<[Side; 2]> {
         let inst = self.live.numbering().inst(index);
-        let side = |operand: Operand| Some(Side { reg: operand.reg()?, part: operand.sub_reg() });
+        let side = |operand: Operand| {
+            Some(Side { reg: operand.reg()?, part: operand.sub_reg(), latest: operand.phys() })
+        };
         match *self.body.operands(inst) {
             [to, _, from, part, ..] if self.body.opcode(inst) == OpcodeId::SUBREG_TO_REG => {
                 let part = self.tables.compose(to.sub_reg(), part.as_sub_reg_index()?)?;
-                Some([Side { reg: to.reg()?, part }, side(from)?])
+                Some([Side { part, ..side(to)? }, side(from)?])
             }
             [to, from, ..] => Some([side(to)?, side(from)?]),
             _ => None,
         }
     }
 
-    /// The piece's copies, each with its own side's number, its own side and the other.
-    #[inline]
-    pub(super) fn copies(&self, id: PieceId) -> impl Iterator<Item = (&Access, usize, Side, Side)> {
+    /// The piece's copies, each with its own side and the other.
+    #[inline(always)]
+    pub(super) fn copies(&self, id: PieceId) -> impl Iterator<Item = (&Access, Side, Side)> {
         let value = AnyReg::Virt(self.pieces[id].value);
-        let accesses = if self.pieces[id].has_copies { self.pieces.accesses(id) } else { &[] };
-        let copies = accesses.iter().filter(|access| access.flags.contains(AccessFlags::COPY));
-        copies.filter_map(move |access| {
-            let sides = self.sides(access.index)?;
-            let own = sides.iter().position(|side| side.reg == value)?;
-            Some((access, own, sides[own], sides[1 - own]))
+        let mut accesses = if self.pieces[id].has_copies() { self.pieces.accesses(id) } else { &[] }.iter();
+        std::iter::from_fn(move || {
+            loop {
+                let access = accesses.next()?;
+                if access.flags.contains(AccessFlags::COPY) {
+                    match self.sides[access.index as usize] {
+                        [own, other] if own.reg == value => return Some((access, own, other)),
+                        [other, own] if own.reg == value => return Some((access, own, other)),
+                        _ => {}
+                    }
+                }
+            }
         })
     }
 
@@ -54,19 +82,6 @@ impl Run<'_> {
     pub(super) fn is_copied_to_or_from_fixed(&self, id: PieceId) -> bool {
         self.copies(id)
             .any(|(.., other)| matches!(other.reg, AnyReg::Phys(reg) if !self.machine.is_reserved(reg)))
-    }
-
-    /// The register that one side of a copy has so far.
-    #[inline]
-    fn reg_of(&self, index: u32, number: usize, side: Side) -> Option<PhysReg> {
-        let reg = match side.reg {
-            AnyReg::Phys(reg) => reg,
-            AnyReg::Virt(value) if self.values[value.index()].is_split => {
-                self.copy_regs[index as usize][number]?
-            }
-            AnyReg::Virt(value) => self.values[value.index()].latest_reg?,
-        };
-        self.tables.sub_reg(reg, side.part)
     }
 
     #[inline]
@@ -84,8 +99,8 @@ impl Run<'_> {
             None if hints.len() < MAX_HINTS => hints.push((reg, gain)),
             None => {}
         };
-        for (access, number, own, other) in self.copies(id) {
-            let reg = self.reg_of(access.index, 1 - number, other).filter(|_| other.reg != own.reg);
+        for (access, own, other) in self.copies(id) {
+            let reg = other.latest.and_then(|reg| self.tables.sub_reg(reg, other.part));
             if let Some(reg) = reg.and_then(|reg| self.around(reg, own.part, piece.class)) {
                 add(reg, self.blocks.cost_at(self.live.numbering(), access.index));
             }
@@ -109,12 +124,19 @@ impl Run<'_> {
     /// Lets the other sides of a piece's copies know its register.
     #[inline]
     pub(super) fn announce(&mut self, id: PieceId, reg: Option<PhysReg>) {
-        let value = &mut self.values[self.pieces[id].value.index()];
-        value.latest_reg = reg;
-        if value.is_split {
-            let mut copy_regs = std::mem::take(self.copy_regs);
-            self.copies(id).for_each(|(access, number, ..)| copy_regs[access.index as usize][number] = reg);
-            *self.copy_regs = copy_regs;
+        let value = self.pieces[id].value;
+        self.values[value.index()].latest_reg = reg;
+        if self.pieces[id].has_virtual_copies {
+            for access in
+                self.pieces.accesses(id).iter().filter(|access| access.flags.contains(AccessFlags::COPY))
+            {
+                for side in self.sides[access.index as usize]
+                    .iter_mut()
+                    .filter(|side| side.reg == AnyReg::Virt(value))
+                {
+                    side.latest = reg;
+                }
+            }
         }
     }
 }

@@ -38,21 +38,43 @@ pub(super) struct Patch {
 pub(super) struct Footprint {
     pub patches: Vec<Patch>,
     pub calls: Calls,
+    /// Whether it may lack some lanes of its register somewhere.
+    has_parts: bool,
 }
 
 impl Footprint {
     #[inline]
     pub fn set(&mut self, segments: &[Segment]) {
         self.patches.clear();
+        self.has_parts = false;
         for &Segment { start, end, lanes } in segments {
-            for (word, bits) in words(start, end) {
-                match self.patches.last_mut() {
-                    Some(last) if last.word as usize == word && last.lanes == lanes => last.bits |= bits,
-                    _ => self.patches.push(Patch { word: word as u32, bits, lanes }),
-                }
+            self.has_parts |= lanes != LaneMask::ALL;
+            let (first, last) = (start.0 / 64, end.previous().0 / 64);
+            let bits = u64::MAX << (start.0 % 64);
+            let last_bits = u64::MAX >> (end.0.wrapping_neg() % 64);
+            let bits = if first == last { bits & last_bits } else { bits };
+            match self.patches.last_mut() {
+                Some(latest) if latest.word == first && latest.lanes == lanes => latest.bits |= bits,
+                _ => self.patches.push(Patch { word: first, bits, lanes }),
+            }
+            if first != last {
+                self.patches.extend((first + 1..last).map(|word| Patch { word, bits: u64::MAX, lanes }));
+                self.patches.push(Patch { word: last, bits: last_bits, lanes });
             }
         }
     }
+}
+
+/// Narrows each patch to some bits, and drops those that have none left.
+#[inline(always)]
+fn retain_bits(patches: &mut Vec<Patch>, bits: impl Fn(&Patch) -> u64) {
+    let (all, mut kept) = (&mut patches[..], 0);
+    for place in 0..all.len() {
+        let patch = Patch { bits: all[place].bits & bits(&all[place]), ..all[place] };
+        all[kept] = patch;
+        kept += usize::from(patch.bits != 0);
+    }
+    patches.truncate(kept);
 }
 
 /// The bits that one piece has in one word of a row.
@@ -185,7 +207,14 @@ impl Matrix {
 
     /// Drops the points at which the register is free.
     #[inline]
-    pub fn retain_conflicts(&self, tables: &Tables, reg: PhysReg, calls: Calls, patches: &mut Vec<Patch>) {
+    pub fn retain_conflicts(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+        patches: &mut Vec<Patch>,
+    ) {
+        let calls = footprint.calls;
         let mut rows = SmallVec::<[(u32, LaneMask); 8]>::new();
         for (unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
             if self.rows[unit.index()] as usize > self.word_count {
@@ -195,17 +224,30 @@ impl Matrix {
         if !self.survives(tables, reg, calls) {
             self.clobbers(tables, reg, calls).for_each(|row| rows.push((row, LaneMask::ALL)));
         }
-        let (rows, mut kept) = (&rows[..], 0);
-        for place in 0..patches.len() {
-            let (mut patch, mut taken) = (patches[place], 0);
-            for &(row, lanes) in rows {
-                taken |= if lanes.overlaps(patch.lanes) { self.bits[(row + patch.word) as usize] } else { 0 };
+        let word = |row: u32, patch: &Patch| self.bits[(row + patch.word) as usize];
+        let is_whole = !footprint.has_parts;
+        match rows[..] {
+            [(only, _)] if is_whole => retain_bits(patches, |patch| word(only, patch)),
+            [(first, _), (second, _)] if is_whole => {
+                retain_bits(patches, |patch| word(first, patch) | word(second, patch))
             }
-            patch.bits &= taken;
-            patches[kept] = patch;
-            kept += usize::from(patch.bits != 0);
+            ref rows => retain_bits(patches, |patch| {
+                rows.iter()
+                    .filter(|row| row.1.overlaps(patch.lanes))
+                    .fold(0, |all, row| all | word(row.0, patch))
+            }),
         }
-        patches.truncate(kept);
+    }
+
+    /// Moves the points of the calls from `patches` to `taken`, if all the calls have one mask.
+    #[inline]
+    pub fn take_calls(&self, calls: Calls, patches: &mut Vec<Patch>, taken: &mut Vec<Patch>) {
+        if calls.0 == 1 {
+            let row = self.row(self.masks[0].1);
+            taken.extend_from_slice(patches);
+            retain_bits(taken, |patch| row[patch.word as usize]);
+            retain_bits(patches, |patch| !row[patch.word as usize]);
+        }
     }
 
     /// Whether some unit of the register has not held anything so far.

@@ -5,7 +5,7 @@
 //! their turn, and is then split into smaller *pieces*, which join the queue. Between its pieces a value
 //! is in its slot.
 //!
-//! The function is not changed: the result is an [`Allocation`], from which the rewriter makes all the code.
+//! But for the rare shapes that `normalize` removes, the function is not changed: the result is an [`Allocation`], from which the rewriter makes all the code.
 //!
 //! | File | Job |
 //! |---|---|
@@ -32,6 +32,7 @@ mod sharing;
 mod split;
 
 use self::carve::Carver;
+use self::hints::Side;
 use self::matrix::{Footprint, Matrix};
 use self::pieces::{PieceId, Pieces, Value};
 use self::queue::Queue;
@@ -44,7 +45,7 @@ use crate::analysis::{BlockFrequencies, LiveIntervals};
 use crate::ir::{Body, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::rules::Filter;
-use crate::tables::{PhysReg, Tables, VirtReg};
+use crate::tables::{Tables, VirtReg};
 use crate::{Error, Machine};
 
 /// The pass `greedy`. [`VirtRegRewriter`](super::VirtRegRewriter) has to follow it.
@@ -65,7 +66,7 @@ struct State {
     splitter: Splitter,
 
     carver: Carver,
-    copy_regs: Vec<[Option<PhysReg>; 2]>,
+    sides: Vec<[Side; 2]>,
     is_folded: Vec<bool>,
 }
 
@@ -87,8 +88,10 @@ struct Run<'a> {
     splitter: &'a mut Splitter,
 
     carver: &'a mut Carver,
-    /// By index: the registers of a copy's two sides, where those are of split values.
-    copy_regs: &'a mut Vec<[Option<PhysReg>; 2]>,
+    /// By index: a copy's destination and source.
+    sides: &'a mut Vec<[Side; 2]>,
+    /// Whether some virtual register may name the register that it prefers.
+    has_preferences: bool,
     /// By index: whether the instruction already does without the register of one operand.
     is_folded: &'a mut Vec<bool>,
     folds: &'a mut Vec<(VirtReg, u32, Fold)>,
@@ -121,7 +124,8 @@ impl Pass for GreedyAllocator {
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         self.selection.check(body)?;
-        let (state, live) = (&mut self.state, context.analyses.get::<LiveIntervals>(body));
+        let (state, live) =
+            (&mut self.state, super::normalize::normalized_intervals(body, &mut context.analyses));
         let mut allocation = context.analyses.take::<Allocation>(body);
         allocation.blocks.reset(body, &context.analyses.get::<BlockFrequencies>(body));
         allocation.folds.clear();
@@ -130,7 +134,7 @@ impl Pass for GreedyAllocator {
         state.values.resize(body.virt_reg_count(), Value::default());
         state.queue.clear();
         state.matrix.reset(body.tables(), &live);
-        state.copy_regs.clear();
+
         state.is_folded.clear();
         let [footprint, other_footprint] = &mut state.footprints;
         let mut run = Run {
@@ -149,7 +153,8 @@ impl Pass for GreedyAllocator {
             splitter: &mut state.splitter,
 
             carver: &mut state.carver,
-            copy_regs: &mut state.copy_regs,
+            sides: &mut state.sides,
+            has_preferences: body.noted_virt_regs().any(|(_, notes)| notes.preferred.is_some()),
             is_folded: &mut state.is_folded,
             folds: &mut allocation.folds,
             shared: &mut allocation.shared,
@@ -171,6 +176,7 @@ impl Pass for GreedyAllocator {
 impl Run<'_> {
     fn allocate(&mut self) -> Result<(), Error> {
         self.pieces.reset(self.body, self.live, self.selection);
+        self.survey_copies();
         self.enqueue_all();
         while let Some(id) = self.queue.pop() {
             // A rescue may have served it while it waited.

@@ -8,6 +8,8 @@ use crate::tables::{PhysReg, Tables};
 #[derive(Default)]
 pub(super) struct Obstacles {
     patches: Vec<Patch>,
+    /// Those that no further register can clear.
+    settled: Vec<Patch>,
     /// The same points, as a bit for each.
     row: Vec<u64>,
 }
@@ -19,17 +21,50 @@ impl Obstacles {
         }
     }
 
+    /// Makes every point of a footprint an obstacle.
+    pub fn set(&mut self, matrix: &Matrix, footprint: &Footprint) {
+        self.find_with(matrix, footprint, |_, _| {});
+    }
+
     pub fn find(&mut self, matrix: &Matrix, tables: &Tables, footprint: &Footprint, regs: &[PhysReg]) {
-        self.clear();
-        self.row.resize(self.row.len().max(matrix.word_count()), 0);
-        self.patches.extend_from_slice(&footprint.patches);
-        // The last registers are the likeliest to be free.
-        for &reg in regs.iter().rev() {
-            matrix.retain_conflicts(tables, reg, footprint.calls, &mut self.patches);
-            if self.patches.is_empty() {
-                break;
+        self.find_with(matrix, footprint, |patches, settled| {
+            let calls = footprint.calls;
+            // The last registers are the likeliest to be free.
+            for &reg in regs.iter().rev().filter(|&&reg| matrix.survives(tables, reg, calls)) {
+                matrix.retain_conflicts(tables, reg, footprint, patches);
+                if patches.is_empty() {
+                    return;
+                }
             }
-        }
+            matrix.take_calls(calls, patches, settled);
+            for &reg in regs.iter().rev().filter(|&&reg| !matrix.survives(tables, reg, calls)) {
+                if patches.is_empty() {
+                    return;
+                }
+                matrix.retain_conflicts(tables, reg, footprint, patches);
+            }
+        });
+    }
+
+    /// As [`Obstacles::find`] for one register, with the obstacles in order.
+    pub fn find_in_order(&mut self, matrix: &Matrix, tables: &Tables, footprint: &Footprint, reg: PhysReg) {
+        self.find_with(matrix, footprint, |patches, _| {
+            matrix.retain_conflicts(tables, reg, footprint, patches)
+        });
+    }
+
+    #[inline]
+    fn find_with(
+        &mut self,
+        matrix: &Matrix,
+        footprint: &Footprint,
+        narrow: impl FnOnce(&mut Vec<Patch>, &mut Vec<Patch>),
+    ) {
+        self.clear();
+        self.row.resize(self.row.len().max(matrix.word_count() + 1), 0);
+        self.patches.extend_from_slice(&footprint.patches);
+        narrow(&mut self.patches, &mut self.settled);
+        self.patches.append(&mut self.settled);
         for patch in &self.patches {
             self.row[patch.word as usize] |= patch.bits;
         }
@@ -43,8 +78,7 @@ impl Obstacles {
     pub fn any_in(&self, start: Point, end: Point) -> bool {
         let (word, shift, length) = (start.0 as usize / 64, start.0 % 64, end.0.saturating_sub(start.0));
         if (1..=64).contains(&length) {
-            let pair =
-                u128::from(self.row[word]) | u128::from(self.row.get(word + 1).copied().unwrap_or(0)) << 64;
+            let pair = u128::from(self.row[word]) | u128::from(self.row[word + 1]) << 64;
             return ((pair >> shift) as u64) << (64 - length) != 0;
         }
         words(start, end).any(|(word, bits)| self.row[word] & bits != 0)

@@ -29,8 +29,11 @@ pub(super) struct Piece {
     pub depth: u8,
     /// It has found no register once, and is split the next time.
     pub has_failed: bool,
-    /// False only if none of its accesses is a copy.
-    pub has_copies: bool,
+
+    /// Whether some copy of its value has a virtual register on the other side.
+    pub has_virtual_copies: bool,
+    /// Whether some copy of its value has a register on the other side that could be allocated.
+    pub has_fixed_copies: bool,
     /// It can only evict pieces with a lower number, and those inherit its own.
     pub cascade: u32,
     /// The cost of its accesses for each point; infinite if it cannot be split, NaN until it is needed.
@@ -49,12 +52,23 @@ impl Piece {
             hint,
             depth: 0,
             has_failed: false,
-            has_copies: true,
+            has_virtual_copies: false,
+            has_fixed_copies: false,
             cascade: 0,
             weight,
             segments,
             accesses,
         }
+    }
+
+    #[inline]
+    pub fn has_copies(&self) -> bool {
+        self.has_virtual_copies | self.has_fixed_copies
+    }
+
+    #[inline]
+    pub fn has_hints(&self) -> bool {
+        self.has_copies() | self.hint.is_some()
     }
 
     /// Whether it has to get a register as it is.
@@ -81,6 +95,8 @@ pub(super) struct Value {
 #[derive(Default)]
 pub(super) struct Pieces {
     pub all: Vec<Piece>,
+    /// By value: its first piece, if it has one.
+    wholes: Vec<PieceId>,
     pub segments: Vec<Segment>,
     pub accesses: Vec<Access>,
 }
@@ -89,6 +105,7 @@ impl Pieces {
     /// Makes a piece of each selected value that is live somewhere.
     pub fn reset(&mut self, body: &Body, live: &LiveIntervals, selection: Selection) {
         self.all.clear();
+        self.wholes.clear();
         self.segments.clear();
         self.segments.extend_from_slice(live.values.all_segments());
         self.accesses.clear();
@@ -96,7 +113,9 @@ impl Pieces {
         let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
         for (index, &class) in body.classes().iter().enumerate() {
             let segments = narrow(live.values.segment_range(index));
-            if !segments.is_empty() && selection.accepts(class) {
+            let is_wanted = !segments.is_empty() && selection.accepts(class);
+            self.wholes.push(if is_wanted { self.all.len() as PieceId } else { PieceId::MAX });
+            if is_wanted {
                 self.all.push(Piece::new(
                     VirtReg::new(index),
                     class,
@@ -105,6 +124,11 @@ impl Pieces {
                 ));
             }
         }
+    }
+
+    #[inline]
+    pub fn whole_mut(&mut self, value: VirtReg) -> Option<&mut Piece> {
+        self.all.get_mut(self.wholes[value.index()] as usize)
     }
 
     #[inline]

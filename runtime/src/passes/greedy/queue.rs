@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::Run;
 use super::pieces::PieceId;
-use crate::analysis::AccessFlags;
+
 use crate::passes::splitting::tune;
 
 const RANK_BITS: u32 = 24;
@@ -34,8 +34,6 @@ impl Queue {
 impl Run<'_> {
     pub(super) fn enqueue_all(&mut self) {
         for id in (0..self.pieces.all.len() as PieceId).rev() {
-            self.pieces[id].has_copies =
-                self.pieces.accesses(id).iter().any(|it| it.flags.contains(AccessFlags::COPY));
             let entry = self.entry(id);
             self.queue.first.push(entry);
         }
@@ -62,12 +60,14 @@ impl Run<'_> {
             let position = numbering.position_at(start);
             let is_local = piece.depth == 0
                 && !class.global_priority
-                && (end.0 - start.0) as f32
-                    <= tune(13, 8.0) * self.machine.class(piece.class).order.len() as f32
+                && (end.0 - start.0 <= 64
+                    || (end.0 - start.0) as f32
+                        <= tune(13, 8.0) * self.machine.class(piece.class).order.len() as f32)
                 && start != numbering.start(position)
                 && end < numbering.end(position);
             let rank = if is_local { MAX_RANK - start.index().min(MAX_RANK) } else { length_rank() };
-            let wants_fixed = piece.hint.is_some() || self.is_copied_to_or_from_fixed(id);
+            let wants_fixed = piece.hint.is_some()
+                || piece.has_fixed_copies && (piece.depth == 0 || self.is_copied_to_or_from_fixed(id));
             let flags = 1 << 7 | u32::from(wants_fixed) << 6 | u32::from(!is_local) << 5;
             let wide = u32::from(class.allocation_priority.min(31));
             let upper = match tune(14, 0.0) as u32 {

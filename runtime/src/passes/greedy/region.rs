@@ -20,11 +20,19 @@ impl Run<'_> {
         let (hints, numbering) = (self.hints(id), self.live.numbering());
         let (count, passing_share) = (tune(10, 2.0) as usize, tune(18, 0.3));
         let mut best = SmallVec::<[(f32, PhysReg); 8]>::new();
-        for &reg in &self.machine.class(self.pieces[id].class).order {
+        let mut clobbered_count = 0;
+        for &reg in self.machine.class(self.pieces[id].class).order.iter().rev() {
+            // Registers that a call clobbers differ little.
+            let is_plain = !self.matrix.survives(self.tables, reg, self.footprint.calls)
+                && hints.iter().all(|hint| hint.0 != reg);
+            clobbered_count += usize::from(is_plain);
+            if is_plain && clobbered_count > tune(22, 3.0) as usize {
+                continue;
+            }
             let limit = best.get(count - 1).map_or(f32::INFINITY, |worst| worst.0);
             let mut loss = -hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
             let mut accesses = self.pieces.accesses(id);
-            self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &[reg]);
+            self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
             self.splitter.obstacles.walk(|point| {
                 let position = numbering.position_at(point);
                 let indices = numbering.indices(position);
@@ -70,7 +78,7 @@ impl Run<'_> {
         worth: impl Fn(&Self, &Access) -> f32,
     ) -> f32 {
         let Splitter { links, obstacles, cut, ends, is_worth_keeping, .. } = &mut *self.splitter;
-        obstacles.find(self.matrix, self.tables, self.footprint, &[reg]);
+        obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
         ends.clear();
         ends.extend(links.stops.iter().zip(0..).map(|(&kind, stop)| match kind {
             StopKind::Open | StopKind::BarredJunction => End::OUT,
@@ -106,6 +114,7 @@ impl Run<'_> {
 
     /// Splits a whole value that cannot have the fixed register that it is copied from or to, if it is cheaper
     /// to move it out of that register only on the paths where it has to. It has been measured.
+    #[inline(never)]
     pub(super) fn split_around_hint(&mut self, id: PieceId, hint: PhysReg) -> bool {
         let (class, numbering) = (self.pieces[id].class, self.live.numbering());
         let (start, end) = self.pieces.extent(id);
@@ -113,10 +122,10 @@ impl Run<'_> {
         if span == 0 || span > tune(19, 200.0) as usize || self.machine.class(class).spill.is_none() {
             return false;
         }
-        self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &[hint]);
+        self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, hint);
         let mut savable = SmallVec::<[u32; 8]>::new();
         let mut total = 0.0;
-        for (access, _, own, other) in self.copies(id) {
+        for (access, own, other) in self.copies(id) {
             let is_hinted = self.tables.sub_reg(hint, own.part).map(AnyReg::Phys) == Some(other.reg);
             let position = numbering.position_of_index(access.index);
             let (from, to) = if access.writes.any() {

@@ -26,7 +26,7 @@ impl Run<'_> {
         }
         let (piece, segments) = (&self.pieces[id], self.pieces.segments(id));
         let mut shared = SmallVec::<[Sharing; 4]>::new();
-        for (access, _, own, other) in self.copies(id).filter(|copy| copy.0.writes.is_empty()) {
+        for (access, own, other) in self.copies(id).filter(|copy| copy.0.writes.is_empty()) {
             let AnyReg::Phys(fixed) = other.reg else { continue };
             let first = access.index;
             let end = segments

@@ -9,8 +9,8 @@ use super::Run;
 use super::carve::Colour;
 use super::obstacles::Obstacles;
 use super::pieces::PieceId;
-use crate::analysis::AccessFlags;
-use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind, tune};
+use crate::analysis::{AccessFlags, Point};
+use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind, least, tune};
 use crate::pipeline::SplitReason;
 
 /// A value is split again and again for as long as this many passes over it take; then it is spilled.
@@ -24,6 +24,8 @@ const HUGE_LENGTH: u32 = 4 * 5000;
 pub(super) struct Splitter {
     pub links: Links,
     pub obstacles: Obstacles,
+    /// All the points of the piece.
+    covered: Obstacles,
     pub cut: Cut,
     /// By stop: what it is in the cut.
     pub ends: Vec<End>,
@@ -84,6 +86,7 @@ impl Splitter {
 
 impl Run<'_> {
     /// Replaces a piece, which has been measured, by smaller ones.
+    #[inline(never)]
     pub(super) fn split(&mut self, id: PieceId) {
         let value = self.pieces[id].value;
         let reason = if self.footprint.calls.any() { SplitReason::Call } else { SplitReason::Pressure };
@@ -92,10 +95,10 @@ impl Run<'_> {
         let has_time =
             self.values[value.index()].work <= (size as u32).saturating_mul(MAX_PASSES).max(MIN_WORK);
         if !has_time || self.pieces.accesses(id).is_empty() || self.is_better_recomputed(id) {
-            self.build_links(id, Scope::AccessedBlocks);
+            self.open_junctions(id, true);
+            self.build_links(id, Scope::OpenJunctions);
         } else {
             let is_huge_constant = self.is_rematerialized(value) && self.pieces.length(id) > HUGE_LENGTH;
-            self.build_links(id, if is_huge_constant { Scope::AccessedBlocks } else { Scope::All });
             if self.split_by_cut(id, is_huge_constant) {
                 return;
             }
@@ -130,16 +133,17 @@ impl Run<'_> {
         let prices = self.prices(id);
         self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &info.order);
         if !self.splitter.obstacles.is_empty() || stays_in_blocks {
-            let may_evict = piece.depth < tune(5, 2.0) as u8
-                && info
-                    .order
-                    .iter()
-                    .rev()
-                    .any(|&reg| self.matrix.survives(self.tables, reg, self.footprint.calls));
             let obstacle = tune(4, 4.0) * piece.weight / info.spill_weight_scale as f32;
-            return may_evict && self.split_around_obstacles(id, Prices { obstacle, ..prices })
-                || self.split_around_obstacles(id, prices);
+            if !stays_in_blocks && self.may_evict_once_split(id) {
+                self.build_links(id, Scope::All);
+                return self.split_around_obstacles(id, Prices { obstacle, ..prices })
+                    || self.split_around_obstacles(id, prices);
+            }
+            self.open_junctions(id, stays_in_blocks);
+            self.build_links(id, Scope::OpenJunctions);
+            return self.split_around_obstacles(id, prices);
         }
+        self.build_links(id, Scope::All);
         let candidates = self.promising_regs(id);
         if let Some(reg) = self.colour_for_best_reg(id, &candidates) {
             self.splitter.obstacles.clear();
@@ -155,6 +159,54 @@ impl Run<'_> {
             candidates.get(..1).unwrap_or_default(),
         );
         self.split_around_obstacles(id, prices)
+    }
+
+    /// Whether a part of the piece could weigh much more than all of it does, as it is accessed in a loop.
+    fn may_evict_once_split(&self, id: PieceId) -> bool {
+        let (piece, numbering) = (&self.pieces[id], self.live.numbering());
+        let outside = self.blocks.cost(numbering.position_at(self.pieces.extent(id).0)) * tune(21, 2.0);
+        piece.depth < tune(5, 2.0) as u8
+            && self
+                .pieces
+                .accesses(id)
+                .iter()
+                .any(|access| self.blocks.cost_at(numbering, access.index) > outside)
+            && self
+                .machine
+                .class(piece.class)
+                .order
+                .iter()
+                .rev()
+                .any(|&reg| self.matrix.survives(self.tables, reg, self.footprint.calls))
+    }
+
+    /// Opens the junctions from which the piece can get to an access without an obstacle, or else none.
+    fn open_junctions(&mut self, id: PieceId, stays_in_blocks: bool) {
+        let (numbering, is_per_lane) =
+            (self.live.numbering(), self.machine.class(self.pieces[id].class).is_per_lane);
+        self.blocks.survey(self.body, self.machine, numbering, is_per_lane);
+        let Splitter { links, obstacles, covered, .. } = &mut *self.splitter;
+        links.openings.close_all(numbering);
+        if stays_in_blocks {
+            return;
+        }
+        covered.set(self.matrix, self.footprint);
+        let is_clear = |start: Point, end: Point| {
+            covered.any_in(start, Point(start.0 + 1)) && !obstacles.any_in(start, end)
+        };
+        let is_stored_often = self.live.only_write(self.pieces[id].value).is_none();
+        for access in self.pieces.accesses(id) {
+            let position = numbering.position_of_index(access.index);
+            if is_clear(numbering.start(position), Point::middle(access.index)) {
+                links.openings.open_entry(self.blocks, is_per_lane, position);
+            }
+            if is_stored_often && access.writes.any() {
+                links.openings.open_exit(self.blocks, is_per_lane, position);
+            }
+        }
+        links.openings.spread_back(self.blocks, is_per_lane, |position| {
+            is_clear(numbering.start(position), numbering.end(position))
+        });
     }
 
     fn split_around_obstacles(&mut self, id: PieceId, prices: Prices) -> bool {
@@ -207,7 +259,7 @@ impl Run<'_> {
                 |stop: u32| if stop_colours[stop as usize] == Colour::Chosen { copy_share } else { 0.0 };
             let mut costs = LinkCosts {
                 entering: link.cost,
-                leaving: link.cost.min(prices.dearest_store) * prices.store_share,
+                leaving: least(link.cost, prices.dearest_store) * prices.store_share,
                 staying: link.cost * (copies(link.from) + copies(link.to)),
             };
             let mut limit = costs.entering + costs.leaving;

@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `plan` | The moves of each value that was split |
+//! | `cells` | The parts of a tuple that move as one |
 //! | `recompute` | Rematerialisation in place of a reload |
 //! | `stores` | Where a value is stored |
 //! | `moves` | The order of the moves at one gap |
@@ -10,6 +11,7 @@
 //! | `live_ins` | The blocks' live-ins |
 //! | `debug` | Debug values |
 
+mod cells;
 mod debug;
 mod live_ins;
 mod moves;

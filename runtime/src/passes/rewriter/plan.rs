@@ -1,27 +1,23 @@
 //! The moves of the values that were split.
-//!
-//! A tuple is cut into *cells*: parts that every access takes whole or not at all. Each has its own slot
-//! and its own stores and reloads, so that none ever moves a dead lane or overwrites a live one.
-
-use smallvec::{SmallVec, smallvec};
 
 use super::Run;
+use super::cells::Arrival;
 use super::moves::{Copying, Move, Step, renamable};
 use super::recompute::Recipe;
-use crate::analysis::{Point, Segment};
+use crate::analysis::Point;
 use crate::ir::{Body, Inst, Operand, OperandFlags, StackSlot};
-use crate::passes::allocation::Residence;
+
 use crate::passes::fold::Fold;
 use crate::passes::remat::is_always_repeatable;
 use crate::pipeline::{Addition, AdditionKind, SplitReason};
 use crate::subtarget::{Part, SpillPlan};
 use crate::tables::rules::RewriteKind;
-use crate::tables::{LaneMask, PhysReg, VirtReg};
+use crate::tables::{PhysReg, VirtReg};
 
 /// A part of a value that moves as one.
-pub(super) struct Cell<'a> {
-    pub value: VirtReg,
-    pub part: Part,
+struct Cell<'a> {
+    value: VirtReg,
+    part: Part,
     reason: SplitReason,
     plan: Option<&'a SpillPlan>,
     slot: Option<StackSlot>,
@@ -61,41 +57,25 @@ impl Run<'_> {
     ) {
         let first_move = self.state.moves.len();
         let is_rematerialized = is_always_repeatable(body, self.machine, self.live, value);
-        for part in self.cells(body, value, is_rematerialized) {
+        for (part, recipe, stores) in self.merged_cells(body, value, is_rematerialized) {
             let plan = self.machine.class(part.class).spill.as_ref();
-            let recipe = self.recipe(body, value, part.lanes);
             let mut cell = Cell { value, part, reason, plan, slot: None, recipe };
             self.plan_arrivals(body, &mut cell);
             for &(_, index, fold) in folds {
                 self.plan_fold(body, &mut cell, index, fold);
             }
-            if cell.slot.is_some() || cell.recipe.is_none() {
-                self.plan_stores(body, &mut cell);
-            } else if let Some(recipe) = cell.recipe {
+            if let Some(recipe) = cell.recipe.filter(|_| cell.slot.is_none()) {
                 self.remove_if_unused(body, value, recipe);
+            } else {
+                for gap in stores.unwrap_or_else(|| self.store_gaps(body, value, part.lanes)) {
+                    self.plan_store(body, &mut cell, gap);
+                }
             }
             if let Some(slot) = cell.slot.filter(|_| part.index.is_none()) {
                 self.state.whole_slots.push((value, slot));
             }
         }
         self.trim_unused_entries(value, first_move);
-    }
-
-    fn cells(&self, body: &Body, value: VirtReg, is_indivisible: bool) -> SmallVec<[Part; 4]> {
-        let parts = self.machine.parts(body.class(value));
-        let mut cells: SmallVec<[LaneMask; 8]> = smallvec![parts.whole];
-        if parts.is_tuple() && !is_indivisible {
-            for lanes in self.live.accesses(value).iter().flat_map(|access| [access.reads, access.writes]) {
-                for place in 0..cells.len() {
-                    let (inside, outside) = (cells[place] & lanes, cells[place] & !lanes);
-                    if inside.any() && outside.any() {
-                        cells[place] = inside;
-                        cells.push(outside);
-                    }
-                }
-            }
-        }
-        cells.into_iter().flat_map(|lanes| parts.covering(lanes)).collect()
     }
 
     fn part_of(&self, reg: PhysReg, part: Part) -> PhysReg {
@@ -108,25 +88,15 @@ impl Run<'_> {
 
     /// Copies or loads the cell wherever it comes into a register at a gap.
     fn plan_arrivals(&mut self, body: &mut Body, cell: &mut Cell<'_>) {
-        let mut previous: Option<Residence> = None;
-        for place in self.allocation.ranges[cell.value.index()].clone() {
-            let residence @ Residence { segment: Segment { start, lanes, .. }, reg } =
-                self.allocation.residences[place as usize];
-            if !lanes.overlaps(cell.part.lanes) {
-                continue;
-            }
-            let gap = start.index();
-            match previous.replace(residence).filter(|it| it.segment.end == start) {
-                _ if start != Point::before(gap) => {}
-                Some(before) if before.reg == reg => {}
-                Some(before) if cell.plan.is_some() => {
-                    let (to, from) = (self.part_of(reg, cell.part), self.part_of(before.reg, cell.part));
-                    self.state
-                        .moves
-                        .push(Move { gap, step: Step::Copy(Copying { to, from, class: cell.part.class }) });
-                    self.note(cell, gap, AdditionKind::Copy);
-                }
-                _ => self.load(body, cell, reg, gap, Step::Load),
+        for Arrival { gap, from, to } in self.arrivals(cell.value, cell.part.lanes) {
+            if let Some(from) = from.filter(|_| cell.plan.is_some()) {
+                let (to, from) = (self.part_of(to, cell.part), self.part_of(from, cell.part));
+                self.state
+                    .moves
+                    .push(Move { gap, step: Step::Copy(Copying { to, from, class: cell.part.class }) });
+                self.note(cell, gap, AdditionKind::Copy);
+            } else {
+                self.load(body, cell, to, gap, Step::Load);
             }
         }
     }
@@ -165,20 +135,14 @@ impl Run<'_> {
         self.note(cell, gap, AdditionKind::Spill);
     }
 
-    fn plan_stores(&mut self, body: &mut Body, cell: &mut Cell<'_>) {
-        let is_per_lane = self.machine.class(body.class(cell.value)).is_per_lane;
-        self.allocation.blocks.survey(body, self.machine, self.live.numbering(), is_per_lane);
-        self.state.stores.place(body, self.live, self.allocation, cell, is_per_lane);
-        for place in 0..self.state.stores.gaps.len() {
-            let gap = self.state.stores.gaps[place];
-            let holder = |point| {
-                self.allocation.at(cell.value, point).filter(|it| it.segment.lanes.overlaps(cell.part.lanes))
-            };
-            let whole = holder(Point::before(gap).previous()).expect("a value is stored from a register").reg;
-            let mut source = renamable(self.part_of(whole, cell.part));
-            source.set(OperandFlags::LAST, holder(Point::before(gap)).is_none());
-            self.store(body, cell, source, gap, Step::Store);
-        }
+    fn plan_store(&mut self, body: &mut Body, cell: &mut Cell<'_>, gap: u32) {
+        let holder = |point| {
+            self.allocation.at(cell.value, point).filter(|it| it.segment.lanes.overlaps(cell.part.lanes))
+        };
+        let whole = holder(Point::before(gap).previous()).expect("a value is stored from a register").reg;
+        let mut source = renamable(self.part_of(whole, cell.part));
+        source.set(OperandFlags::LAST, holder(Point::before(gap)).is_none());
+        self.store(body, cell, source, gap, Step::Store);
     }
 
     /// The register on the other side of a folded copy, and whether that side is the source.

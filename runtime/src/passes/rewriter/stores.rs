@@ -3,17 +3,19 @@
 //! On each path from a write to a point where the cell gives up its register, there has to be a store.
 //! The cheapest such set is a minimum cut between the stops at which the slot is stale and the others.
 
-use super::plan::Cell;
+use smallvec::SmallVec;
+
+use super::Run;
 use crate::analysis::{Access, LiveIntervals, Point, Segment};
 use crate::ir::Body;
 use crate::passes::allocation::Allocation;
 use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind};
-use crate::tables::OpcodeId;
+use crate::tables::{LaneMask, OpcodeId, VirtReg};
+
+pub(super) type Gaps = SmallVec<[u32; 4]>;
 
 #[derive(Default)]
 pub(super) struct StorePlacer {
-    /// The result.
-    pub gaps: Vec<u32>,
     /// Where the cell is in some register.
     segments: Vec<Segment>,
     writes: Vec<Access>,
@@ -21,29 +23,46 @@ pub(super) struct StorePlacer {
     cut: Cut,
 }
 
+impl Run<'_> {
+    /// The gaps at which these lanes of a value are stored.
+    pub(super) fn store_gaps(&mut self, body: &Body, value: VirtReg, lanes: LaneMask) -> Gaps {
+        let is_per_lane = self.machine.class(body.class(value)).is_per_lane;
+        self.allocation.blocks.survey(body, self.machine, self.live.numbering(), is_per_lane);
+        self.state.stores.place(body, self.live, self.allocation, (value, lanes), is_per_lane)
+    }
+}
+
 impl StorePlacer {
-    pub fn place(
+    fn place(
         &mut self,
         body: &Body,
         live: &LiveIntervals,
         allocation: &Allocation,
-        cell: &Cell<'_>,
+        (value, lanes): (VirtReg, LaneMask),
         is_per_lane: bool,
-    ) {
-        let (value, lanes) = (cell.value, cell.part.lanes);
-        let Self { gaps, segments, writes, links, cut } = self;
-        gaps.clear();
+    ) -> Gaps {
+        let Self { segments, writes, links, cut } = self;
         writes.clear();
         let is_resident = |index| allocation.at(value, Point::result(index)).is_some();
         writes.extend(
             live.accesses(value).iter().filter(|it| it.writes.overlaps(lanes) && is_resident(it.index)),
         );
         if writes.is_empty() {
-            return;
+            return Gaps::new();
         }
         segments.clear();
         segments
             .extend(allocation.of(value).iter().map(|it| it.segment).filter(|it| it.lanes.overlaps(lanes)));
+        let mut drops = segments.iter().zip(segments.iter().skip(1).map(|next| next.start).chain([Point(0)]));
+        let numbering = live.numbering();
+        // The common case of a value that only moves between registers.
+        if !drops.any(|(segment, next)| {
+            segment.end != next
+                && segment.end != numbering.end(numbering.position_at(segment.end.previous()))
+                && live.lanes_at(value, segment.end).overlaps(lanes)
+        }) {
+            return Gaps::new();
+        }
         links.build((live, &allocation.blocks), (value, is_per_lane), segments, writes, Scope::All);
 
         let is_undefined = |place: u32| {
@@ -69,6 +88,6 @@ impl StorePlacer {
         cut.solve();
         let crossing =
             links.links.iter().filter(|link| cut.is_in(end(link.from)) && !cut.is_in(end(link.to)));
-        gaps.extend(crossing.filter(may_need_store).map(|link| link.head_end.index()));
+        crossing.filter(may_need_store).map(|link| link.head_end.index()).collect()
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Blocks {
     costs: Vec<f32>,
     /// For ordinary values and for per-lane ones. Empty until a value needs them.
     borders: [Vec<Borders>; 2],
+    /// Likewise, by junction: the position of a block that leaves by it.
+    first_with_exit: [Vec<u32>; 2],
     /// Sorted by `from`.
     sudden_exits: Vec<SuddenExit>,
     parents: Vec<u32>,
@@ -29,6 +31,8 @@ pub(super) struct Borders {
     pub first_gap: u32,
     pub last_gap: u32,
     pub has_sudden_exit: bool,
+    /// The position of the next block with the same exit, or one past all.
+    pub next_with_exit: u32,
 }
 
 /// An edge that is taken from a throwing call or an `asm goto`.
@@ -62,6 +66,16 @@ impl Blocks {
     #[inline]
     pub(super) fn borders(&self, is_per_lane: bool) -> &[Borders] {
         &self.borders[usize::from(is_per_lane)]
+    }
+
+    /// The blocks that leave by a junction, each with its entry.
+    #[inline]
+    pub(super) fn leaving_by(&self, junction: u32, is_per_lane: bool) -> impl Iterator<Item = (usize, u32)> {
+        let mut next = self.first_with_exit[usize::from(is_per_lane)][junction as usize];
+        std::iter::from_fn(move || {
+            let borders = self.borders(is_per_lane).get(next as usize)?;
+            Some((std::mem::replace(&mut next, borders.next_with_exit) as usize, borders.entry))
+        })
     }
 
     pub(super) fn sudden_exits(&self, from: usize) -> impl Iterator<Item = &SuddenExit> {
@@ -98,7 +112,7 @@ impl Blocks {
                     has_sudden_exit = true;
                 }
             }
-            all.push(Borders { entry, exit, first_gap, last_gap, has_sudden_exit });
+            all.push(Borders { entry, exit, first_gap, last_gap, has_sudden_exit, next_with_exit: u32::MAX });
         }
         if is_per_lane {
             for block in machine.blocks_without_all_lanes(body) {
@@ -110,9 +124,13 @@ impl Blocks {
                 self.join(borders.entry, borders.exit);
             }
         }
-        for borders in &mut all {
+        let first_with_exit = &mut self.first_with_exit[usize::from(is_per_lane)];
+        first_with_exit.clear();
+        first_with_exit.resize(self.parents.len(), u32::MAX);
+        for (borders, position) in all.iter_mut().zip(0..) {
             (borders.entry, borders.exit) =
                 (root(&mut self.parents, borders.entry), root(&mut self.parents, borders.exit));
+            borders.next_with_exit = std::mem::replace(&mut first_with_exit[borders.exit as usize], position);
         }
         self.borders[usize::from(is_per_lane)] = all;
     }

@@ -9,6 +9,12 @@ const NONE: u32 = u32::MAX;
 /// The mark of a node that no search can leave towards one that prefers to be out.
 const IN: u32 = u32::MAX;
 
+/// Costs are never NaN, so this can be one instruction where `f32::min` is five.
+#[inline(always)]
+pub(crate) fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
 /// One end of a link: a node, or a place that is in or out whatever it costs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct End(u32);
@@ -57,6 +63,8 @@ pub(crate) struct Cut {
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
     queue: Vec<u32>,
+    /// The nodes with an excess, each after the bits of that.
+    sources: Vec<(u32, u32)>,
 }
 
 impl Cut {
@@ -75,26 +83,27 @@ impl Cut {
         self.nodes[end.0 as usize].excess += gain;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, from: End, to: End, LinkCosts { entering, leaving, staying }: LinkCosts) {
-        let staying = staying.min(entering + leaving);
-        let on_end = staying.min(entering);
+        let staying = least(staying, entering + leaving);
+        let on_end = least(staying, entering);
         let (mut from_gain, mut to_gain) = (on_end - staying, -on_end);
         if from.0.min(to.0) < End::FIXED_COUNT {
             to_gain = if from == End::IN { leaving - staying } else { -entering };
             from_gain = if to == End::IN { entering - staying } else { -leaving };
         } else if from != to && staying < entering + leaving {
-            self.add_arc(from.0, to.0, leaving + from_gain);
-            self.add_arc(to.0, from.0, entering + to_gain);
+            let first = self.arcs.len() as u32;
+            let mut arc = |number, from: End, to: End, capacity| Arc {
+                to: to.0,
+                next: std::mem::replace(&mut self.nodes[from.0 as usize].first_arc, number),
+                capacity,
+            };
+            let pair =
+                [arc(first, from, to, leaving + from_gain), arc(first + 1, to, from, entering + to_gain)];
+            self.arcs.extend_from_slice(&pair);
         }
         self.reward(from, from_gain);
         self.reward(to, to_gain);
-    }
-
-    #[inline]
-    fn add_arc(&mut self, from: u32, to: u32, capacity: f32) {
-        let next = std::mem::replace(&mut self.nodes[from as usize].first_arc, self.arcs.len() as u32);
-        self.arcs.push(Arc { to, next, capacity });
     }
 
     /// Finds the cheapest cut that has the fewest nodes in, and returns what it saves over having none.
@@ -102,7 +111,14 @@ impl Cut {
         let mut steps_left = MAX_STEPS_PER_ITEM * (self.nodes.len() + self.arcs.len());
         let (mut mark, mut gain) = (0, 0.0);
         self.nodes[End::IN.0 as usize].mark = IN;
-        for source in End::FIXED_COUNT as usize..self.nodes.len() {
+        let mut sources = std::mem::take(&mut self.sources);
+        let rich =
+            self.nodes.iter().zip(0..).skip(End::FIXED_COUNT as usize).filter(|(node, _)| node.excess > 0.0);
+        sources.extend(rich.map(|(node, number)| (node.excess.to_bits(), number)));
+        // The richest is the likeliest to settle a whole region, at which the later searches stop.
+        sources.sort_unstable();
+        while let Some((_, source)) = sources.pop() {
+            let source = source as usize;
             while self.nodes[source].excess > 0.0 && self.nodes[source].mark != IN {
                 mark += 1;
                 if !self.search(source, mark, steps_left > 0) {
@@ -110,8 +126,9 @@ impl Cut {
                 }
                 steps_left = steps_left.saturating_sub(self.queue.len());
             }
-            gain += self.nodes[source].excess.max(0.0);
+            gain += self.nodes[source].excess;
         }
+        self.sources = sources;
         gain
     }
 
@@ -156,11 +173,11 @@ impl Cut {
     }
 
     fn send(&mut self, source: usize, sink: usize) {
-        let mut amount = self.nodes[source].excess.min(-self.nodes[sink].excess);
+        let mut amount = least(self.nodes[source].excess, -self.nodes[sink].excess);
         let mut node = sink;
         while node != source {
             let arc = self.nodes[node].reached_by as usize;
-            amount = amount.min(self.arcs[arc].capacity);
+            amount = least(amount, self.arcs[arc].capacity);
             node = self.arcs[arc ^ 1].to as usize;
         }
         self.nodes[source].excess -= amount;

@@ -15,6 +15,7 @@
 
 use super::Blocks;
 use super::blocks::Borders;
+use super::openings::Openings;
 use crate::analysis::{Access, AccessFlags, LiveIntervals, Point, Segment};
 use crate::tables::VirtReg;
 
@@ -68,8 +69,9 @@ impl Link {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     All,
-    /// Every junction is then barred. If one is pinned, the scope is widened to all.
-    AccessedBlocks,
+    /// Those with an access or an open junction. The other junctions are barred; if one is pinned, the scope
+    /// is widened to all.
+    OpenJunctions,
 }
 
 /// The graph of one range.
@@ -78,6 +80,7 @@ pub(crate) struct Links {
     pub stops: Vec<StopKind>,
     /// In the order of their points.
     pub links: Vec<Link>,
+    pub openings: Openings,
     /// By junction; [`Links::OPEN`] for those that the range does not cross.
     junction_stops: Vec<Stop>,
     crossed: Vec<u32>,
@@ -136,7 +139,7 @@ impl Links {
             for run in segments.chunk_by(touch) {
                 self.add_run(&mut source, run);
             }
-            if scope == Scope::AccessedBlocks && self.has_pinned {
+            if scope == Scope::OpenJunctions && self.has_pinned {
                 scope = Scope::All;
             } else if self.has_clash && !holds_past_exits {
                 holds_past_exits = true;
@@ -144,8 +147,8 @@ impl Links {
                 break;
             }
         }
-        if scope == Scope::AccessedBlocks {
-            for &junction in &self.crossed {
+        if scope == Scope::OpenJunctions {
+            for &junction in self.crossed.iter().filter(|&&junction| !self.openings.is_open(junction)) {
                 self.stops[self.junction_stops[junction as usize] as usize] = StopKind::BarredJunction;
             }
         }
@@ -199,6 +202,12 @@ impl Links {
             if numbering.start(position) >= run_start {
                 if source.scope == Scope::All {
                     (position..eventful).for_each(|passed| self.pass_through(source, passed));
+                } else if self.openings.any() {
+                    for (passed, borders) in (position..eventful).zip(&source.borders[position..]) {
+                        if self.openings.is_open(borders.entry) | self.openings.is_open(borders.exit) {
+                            self.pass_through(source, passed);
+                        }
+                    }
                 }
                 position = eventful;
             }
@@ -207,7 +216,7 @@ impl Links {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass_through(&mut self, source: &Source<'_>, position: usize) {
         let (numbering, borders) = (source.live.numbering(), &source.borders[position]);
         let (start, end) = (numbering.start(position), numbering.end(position));

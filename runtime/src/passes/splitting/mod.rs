@@ -6,10 +6,11 @@
 mod blocks;
 mod cut;
 mod links;
+mod openings;
 pub(crate) mod sets;
 
 pub(crate) use blocks::Blocks;
-pub(crate) use cut::{Cut, End, LinkCosts, NEVER};
+pub(crate) use cut::{Cut, End, LinkCosts, NEVER, least};
 pub(crate) use links::{Link, Links, Scope, StopKind};
 
 pub(crate) fn tune(index: usize, default: f32) -> f32 {

@@ -1,0 +1,106 @@
+//! Two rare shapes of code that live ranges cannot express, and the copies that get rid of them.
+
+use std::sync::Arc;
+
+use crate::analysis::LiveIntervals;
+use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags};
+use crate::pipeline::Analyses;
+use crate::tables::{OpcodeId, VirtReg};
+
+/// The function's live intervals, after it has been rid of both shapes.
+pub(super) fn normalized_intervals(body: &mut Body, analyses: &mut Analyses) -> Arc<LiveIntervals> {
+    let live = analyses.get::<LiveIntervals>(body);
+    if live.undefined_beside_clobbers.is_empty() && live.overwritten_after_exits.is_empty() {
+        return live;
+    }
+    for &index in &live.undefined_beside_clobbers {
+        let block = body.layout()[live.numbering().position_of_index(index)];
+        define_undefined_sources(body, block, live.numbering().inst(index));
+    }
+    separate_all(body, &live);
+    drop(live);
+    analyses.get(body)
+}
+
+/// Makes sure that no value which a landing pad or the target of an `asm goto` reads is written between
+/// the instruction that leaves for it and the end of that block.
+pub(super) fn separate_values_at_sudden_exits(body: &mut Body, analyses: &mut Analyses) {
+    if body.layout().iter().any(|&block| {
+        body.block_flags(block).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
+    }) {
+        separate_all(body, &analyses.get(body));
+    }
+}
+
+fn separate_all(body: &mut Body, live: &LiveIntervals) {
+    for &(value, target) in &live.overwritten_after_exits {
+        separate(body, value, target);
+    }
+}
+
+/// Carries a value into `target` in a register of its own, as a PHI would.
+fn separate(body: &mut Body, value: VirtReg, target: Block) {
+    let predecessors = body.predecessors(target).to_vec();
+    if predecessors.iter().any(|&block| is_entered_in_two_ways(body, block, target)) {
+        return;
+    }
+    let carrier = body.new_virt_reg_like(value);
+    for block in predecessors {
+        let position = body.before_leaving(block, target);
+        let exit = body
+            .insts(block)
+            .get(position)
+            .copied()
+            .filter(|&inst| body.opcode(inst) == OpcodeId::INLINEASM_BR);
+        // The results of an `asm goto` reach its targets.
+        if let Some(exit) =
+            exit.filter(|&exit| body.operands(exit).iter().any(|it| it.is_def() && it.virt() == Some(value)))
+        {
+            for operand in body.operands_mut(exit).iter_mut().filter(|it| it.virt() == Some(value)) {
+                operand.set_reg(carrier);
+                operand.set(OperandFlags::LAST, false);
+            }
+            insert_copy(body, block, position + 1, value, carrier);
+        }
+        insert_copy(body, block, position, carrier, value);
+    }
+    insert_copy(body, target, body.after_labels(target), value, carrier);
+}
+
+/// Whether a block goes to the target of its `asm goto` from its end as well.
+fn is_entered_in_two_ways(body: &Body, block: Block, target: Block) -> bool {
+    let terminators = &body.insts(block)[body.first_terminator(block)..];
+    let is_named =
+        terminators.iter().flat_map(|&inst| body.operands(inst)).any(|it| it.as_block() == Some(target));
+    let falls_through =
+        terminators.is_empty() && body.layout().windows(2).any(|pair| pair == [block, target]);
+    let is_goto = body
+        .insts(block)
+        .get(body.before_leaving(block, target))
+        .is_some_and(|&it| body.opcode(it) == OpcodeId::INLINEASM_BR);
+    is_goto && (is_named || falls_through)
+}
+
+fn insert_copy(body: &mut Body, block: Block, position: usize, to: VirtReg, from: VirtReg) {
+    let copy = body.new_copy(Operand::def(to), Operand::read(from));
+    body.insert(block, position, copy);
+}
+
+/// An undefined source may have any register but that of an early clobber, so it has to compete for one.
+fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst) {
+    for place in 0..body.operands(inst).len() {
+        let operand = body.operands(inst)[place];
+        let Some(old) =
+            operand.virt().filter(|_| operand.is_use() && operand.is_undef() && !operand.is_tied())
+        else {
+            continue;
+        };
+        let new = body.new_virt_reg_like(old);
+        let operand = &mut body.operands_mut(inst)[place];
+        operand.set_reg(new);
+        operand.set(OperandFlags::UNDEF, false);
+        let position = body.insts(block).iter().position(|&other| other == inst).unwrap_or(0);
+        let definition = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(new)]);
+        body.insert(block, position.min(body.first_terminator(block)), definition);
+    }
+}
