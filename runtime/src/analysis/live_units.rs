@@ -26,6 +26,23 @@ impl LiveUnits {
         body.insts(block)[position..].iter().rev().for_each(|&inst| self.step_backward(body, inst));
     }
 
+    /// As [`LiveUnits::set_before`], but right only for the units of `wanted`, which is much faster.
+    pub fn set_before_for(&mut self, body: &Body, block: Block, position: usize, wanted: &[PhysReg]) {
+        self.restart(body.tables());
+        let tables = self.tables;
+        let span = |reg| tables.units(reg).first().zip(tables.units(reg).last());
+        for (low, high) in wanted.iter().filter_map(|&reg| span(reg)) {
+            for edge in body.successors(block) {
+                for &live_in in body.live_ins(edge.to) {
+                    if span(live_in.reg).is_some_and(|(first, last)| first <= high && last >= low) {
+                        self.add_live_in(live_in);
+                    }
+                }
+            }
+        }
+        body.insts(block)[position..].iter().rev().for_each(|&inst| self.step_backward(body, inst));
+    }
+
     /// Empties the set, for a function of any target.
     pub fn restart(&mut self, tables: &'static Tables) {
         self.clear();
@@ -64,13 +81,15 @@ impl LiveUnits {
 
     /// Adds what is live into a block.
     pub fn add_live_ins(&mut self, body: &Body, block: Block) {
-        for &LiveIn { reg, lanes } in body.live_ins(block) {
-            if lanes == LaneMask::ALL {
-                self.add(reg);
-            } else {
-                let parts = self.tables.units(reg).iter().zip(self.tables.unit_lanes(reg));
-                self.units.extend(parts.filter(|(_, own)| own.overlaps(lanes)).map(|(&unit, _)| unit));
-            }
+        body.live_ins(block).iter().for_each(|&live_in| self.add_live_in(live_in));
+    }
+
+    fn add_live_in(&mut self, LiveIn { reg, lanes }: LiveIn) {
+        if lanes == LaneMask::ALL {
+            self.add(reg);
+        } else {
+            let parts = self.tables.units(reg).iter().zip(self.tables.unit_lanes(reg));
+            self.units.extend(parts.filter(|(_, own)| own.overlaps(lanes)).map(|(&unit, _)| unit));
         }
     }
 

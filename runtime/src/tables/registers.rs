@@ -121,6 +121,9 @@ impl Tables {
     #[inline]
     pub fn overlaps(&self, a: PhysReg, b: PhysReg) -> bool {
         let (mut a, mut b) = (self.units(a), self.units(b));
+        if a.last() < b.first() || b.last() < a.first() {
+            return false;
+        }
         while let ([a_unit, a_rest @ ..], [b_unit, b_rest @ ..]) = (a, b) {
             match a_unit.cmp(b_unit) {
                 core::cmp::Ordering::Less => a = a_rest,

@@ -25,6 +25,12 @@ pub(super) fn plain(operand: Operand) -> Operand {
     operand.untied().without(!kept)
 }
 
+pub(super) fn has_debug_values(body: &Body) -> bool {
+    [OpcodeId::DBG_VALUE, OpcodeId::DBG_VALUE_LIST, OpcodeId::DBG_PHI]
+        .into_iter()
+        .any(|it| body.may_contain(it))
+}
+
 impl WaveView {
     pub fn of(body: &Body) -> Option<Self> {
         let (table, mask) = (body.subtarget().wave_table()?, body.subtarget().execution_mask()?);
@@ -105,7 +111,7 @@ impl WaveView {
         let mut operands: SmallVec<[Operand; 8]> =
             smallvec![Operand::imm(0); self.tables.inst(opcode).num_operands()];
         for &(name, operand) in given {
-            let position = self.table.position(self.tables, opcode, name).expect("the role has the operand");
+            let position = self.table.position_in(role, name).expect("the role has the operand");
             operands[position] = operand.untied();
             operands[position].set(OperandFlags::DEF, name == WaveOperand::Result);
         }
@@ -140,13 +146,14 @@ impl WaveView {
 
     /// Gives an instruction another role with the same operands, wherever its opcode has them.
     pub fn change_role(self, body: &mut Body, inst: Inst, role: WaveOp) {
+        let old = self.role(body, inst).expect("the instruction has a role");
         let present =
-            |&name: &WaveOperand| Some((name, body.operands(inst)[self.position(body, inst, name)?]));
+            |&name: &WaveOperand| Some((name, *body.operands(inst).get(self.table.position_in(old, name)?)?));
         let opcode = self.table.opcode(role).expect("the wave table has the role");
         let mut operands: SmallVec<[Operand; 8]> =
             smallvec![Operand::imm(0); self.tables.inst(opcode).num_operands()];
         for (name, operand) in WaveOperand::ALL.iter().filter_map(present) {
-            if let Some(position) = self.table.position(self.tables, opcode, name) {
+            if let Some(position) = self.table.position_in(role, name) {
                 operands[position] = operand;
             }
         }

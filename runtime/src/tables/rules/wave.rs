@@ -89,21 +89,30 @@ pub struct WaveTable {
 
 const SLOTS: usize = 512;
 
+type Positions<'a> = &'a [(WaveOperand, u16)];
+
 #[doc(hidden)]
 pub struct WaveRoles {
     opcodes: [Option<OpcodeId>; WaveOp::ALL.len()],
     /// By opcode, probed linearly. Most slots are empty, so that most opcodes are ruled out at once.
     slots: [Option<WaveOp>; SLOTS],
+    positions: [[Option<u16>; WaveOperand::ALL.len()]; WaveOp::ALL.len()],
     operand_names: [&'static [OpNameId]; WaveOperand::ALL.len()],
 }
 
 impl WaveRoles {
     pub const fn new(
-        mut roles: &[(WaveOp, OpcodeId)],
+        mut roles: &[(WaveOp, (OpcodeId, Positions<'_>))],
         mut names: &[(WaveOperand, &'static [OpNameId])],
     ) -> Self {
-        let mut new = Self { opcodes: [None; _], slots: [None; _], operand_names: [&[]; _] };
-        while let [(role, opcode), rest @ ..] = roles {
+        let mut new =
+            Self { opcodes: [None; _], slots: [None; _], positions: [[None; _]; _], operand_names: [&[]; _] };
+        while let [(role, (opcode, positions)), rest @ ..] = roles {
+            let mut positions = *positions;
+            while let [(operand, position), rest @ ..] = positions {
+                new.positions[*role as usize][*operand as usize] = Some(*position);
+                positions = rest;
+            }
             new.opcodes[*role as usize] = Some(*opcode);
             let mut slot = opcode.index();
             while new.slots[slot % SLOTS].is_some() {
@@ -136,13 +145,32 @@ impl WaveTable {
     /// The role of an instruction, if it has one.
     #[inline]
     pub fn role(&self, opcode: OpcodeId) -> Option<WaveOp> {
-        let mut probed = (opcode.index()..).map_while(|slot| self.roles.slots[slot % SLOTS]);
-        probed.find(|&role| self.opcode(role) == Some(opcode))
+        let mut slot = opcode.index();
+        loop {
+            let role = self.roles.slots[slot % SLOTS]?;
+            if self.opcode(role) == Some(opcode) {
+                return Some(role);
+            }
+            slot += 1;
+        }
     }
 
-    /// The position of an operand, found by the names that the table gives it.
+    /// The position of an operand in the instruction that has a role.
+    #[inline]
+    pub fn position_in(&self, role: WaveOp, operand: WaveOperand) -> Option<usize> {
+        self.roles.positions[role as usize][operand as usize].map(usize::from)
+    }
+
+    /// The position of an operand in any instruction, by the names that the table gives it.
     #[inline]
     pub fn position(&self, tables: &Tables, opcode: OpcodeId, operand: WaveOperand) -> Option<usize> {
+        match self.role(opcode) {
+            Some(role) => self.position_in(role, operand),
+            None => self.find_position(tables, opcode, operand),
+        }
+    }
+
+    fn find_position(&self, tables: &Tables, opcode: OpcodeId, operand: WaveOperand) -> Option<usize> {
         self.roles.operand_names[operand as usize].iter().find_map(|&name| tables.operand_index(opcode, name))
     }
 }

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::{Constant, constants, structure, variant};
 use crate::emit::data::Data;
-use crate::model::rules::{Guarded, LaneSpills, WaveTable};
+use crate::model::rules::{Guarded, LaneSpills, WaveRole, WaveTable};
 use crate::model::{OpNameId, OpcodeId};
 
 /// A `Guarded<Array<OpcodeId>>` for each rule.
@@ -24,7 +24,11 @@ pub(super) fn exec_comparisons(
 constants!(OpNameId => |id| id);
 
 constants!(WaveTable => |it| {
-    let roles: Vec<_> = it.roles.iter().map(|&(role, opcode)| (variant("WaveOp", role, &[]), opcode)).collect();
+    let role = |role: &WaveRole| {
+        let positions = role.positions.iter().map(|&(operand, position)| (variant("WaveOperand", operand, &[]), position));
+        (variant("WaveOp", role.name, &[]), (role.opcode, positions.collect::<Vec<_>>()))
+    };
+    let roles: Vec<_> = it.roles.iter().map(role).collect();
     let roles = roles.constant();
     let names = it.operand_names.iter().map(|(operand, names)| (variant("WaveOperand", operand, &[]), names.clone()));
     let names = names.collect::<Vec<_>>().constant();

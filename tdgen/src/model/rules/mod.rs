@@ -25,7 +25,7 @@ pub use moves::{CopyRule, MoveRules, SpillRule};
 pub use rewrites::{MemoryAccess, Rewrite, RewriteKind, RewriteShape};
 pub use subtarget::{Architecture, ExecutionMask, Subtarget, SubtargetRules};
 pub use templates::{Template, TemplateOperand};
-pub use wave::{LaneSpills, WaveRules, WaveTable};
+pub use wave::{LaneSpills, WaveRole, WaveRules, WaveTable};
 
 use self::conditions::Conditions;
 use super::{ClassId, FixedBitSet, Model, OpcodeId, RegId};

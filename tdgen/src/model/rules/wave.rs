@@ -45,14 +45,25 @@ pub struct WaveTable {
     pub vcc: Option<RegId>,
     /// The class of a new mask.
     pub mask_class: ClassId,
-    /// The roles that are set, by the names of their fields.
-    pub roles: Vec<(&'static str, OpcodeId)>,
+    /// The roles that are set.
+    pub roles: Vec<WaveRole>,
     /// Instructions that switch lanes off for good.
     pub kills: Vec<OpcodeId>,
     /// Comparisons for inequality.
     pub lanes_not_equal: Vec<OpcodeId>,
     /// What the target calls each operand of a role, by the name of its field.
     pub operand_names: Vec<(&'static str, Vec<OpNameId>)>,
+}
+
+/// An instruction of a [`WaveTable`].
+#[derive(Clone, Debug)]
+pub struct WaveRole {
+    /// The name of its field.
+    pub name: &'static str,
+    /// The instruction.
+    pub opcode: OpcodeId,
+    /// Where it has each operand of the role.
+    pub positions: Vec<(&'static str, u16)>,
 }
 
 const OPERANDS: [&str; 7] = ["Result", "Source0", "Source1", "Source2", "Condition", "Saved", "Target"];
@@ -149,10 +160,12 @@ impl WaveTable {
         {
             let Some(instruction) = def.get::<Option<Record>>(role)? else { continue };
             let opcode = model.opcode_of(instruction)?;
-            if let Some((other, _)) = table.roles.iter().find(|other| other.1 == opcode) {
+            if let Some(WaveRole { name: other, .. }) =
+                table.roles.iter().find(|other| other.opcode == opcode)
+            {
                 return Err(def.field_error(role, format!("`{instruction}` is both `{other}` and `{role}`")));
             }
-            table.check_operands(model, def, role, opcode, operands)?;
+            let positions = table.find_operands(model, def, role, opcode, operands)?;
             // It becomes a COPY, and a COPY becomes it.
             if role == "MovTerm" && model.signature(opcode).operands.len() != 2 {
                 return Err(def.field_error(
@@ -160,10 +173,10 @@ impl WaveTable {
                     format!("`{instruction}` is `{role}`, so it has one source and no more"),
                 ));
             }
-            table.roles.push((role, opcode));
+            table.roles.push(WaveRole { name: role, opcode, positions });
         }
         for &opcode in &table.lanes_not_equal {
-            table.check_operands(model, def, "LanesNotEqual", opcode, "Source0 Source1")?;
+            table.find_operands(model, def, "LanesNotEqual", opcode, "Source0 Source1")?;
         }
         for (role, needed) in NEEDS.iter().filter(|need| table.has(need.0)) {
             if let Some(missing) = needed.split(' ').find(|other| !table.has(other)) {
@@ -176,27 +189,27 @@ impl WaveTable {
     }
 
     fn has(&self, role: &str) -> bool {
-        self.roles.iter().any(|set| set.0 == role) || role == "Vcc" && self.vcc.is_some()
+        self.roles.iter().any(|set| set.name == role) || role == "Vcc" && self.vcc.is_some()
     }
 
-    fn check_operands(
+    fn find_operands(
         &self,
         model: &Model,
         def: Record<'_>,
         role: &str,
         opcode: OpcodeId,
         operands: &str,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<(&'static str, u16)>, Error> {
+        let mut positions = Vec::new();
         let (signature, instruction) = (model.signature(opcode), &model[opcode].name);
         for (operand, names) in self.operand_names.iter().filter(|names| operands.contains(names.0)) {
             let Some(position) = names.iter().find_map(|&name| signature.position(name)) else {
                 let message =
                     format!("`{instruction}` is `{role}`, but has no operand with a name from `{operand}`");
-                let help = format!(
-                    "list the operand's name in the table's `{operand}`, and set `UseNamedOperandTable`"
-                );
+                let help = format!("list the operand's name in the table's `{operand}`");
                 return Err(def.field_error(role, message).with_help(help));
             };
+            positions.push((*operand, position as u16));
             let is_result = *operand == "Result";
             if is_result != (position < signature.num_defs) {
                 let side = if is_result { "outs" } else { "ins" };
@@ -217,12 +230,12 @@ impl WaveTable {
                 ));
             }
         }
-        Ok(())
+        Ok(positions)
     }
 
     /// One body of code serves every size, so no size may lack a role that another has.
     fn has_all_of(&self, def: Record<'_>, other: &Self, other_def: Record<'_>) -> Result<(), Error> {
-        let mut roles = other.roles.iter().map(|role| role.0).chain(other.vcc.map(|_| "Vcc"));
+        let mut roles = other.roles.iter().map(|role| role.name).chain(other.vcc.map(|_| "Vcc"));
         let Some(role) = roles.find(|role| !self.has(role)) else { return Ok(()) };
         let message = format!("`{def}` has no `{role}` for waves of {} lanes", self.lanes);
         Err(def.error(message).with_record(other_def, format!("the table for {} lanes has one", other.lanes)))

@@ -51,10 +51,9 @@ impl Tail<'_> {
         {
             return None;
         }
-        let side_results: SmallVec<[PhysReg; 2]> =
-            wave.side_results(body, save).map(|(_, reg)| reg).collect();
-        let live = self.live_after(position);
-        if live.is_live(mask) || side_results.iter().any(|&reg| live.is_live(reg)) {
+        let mut lost: SmallVec<[PhysReg; 2]> = wave.side_results(body, save).map(|(_, reg)| reg).collect();
+        lost.push(mask);
+        if self.is_live_after(position, &lost) {
             return None;
         }
 

@@ -6,10 +6,10 @@
 mod compare;
 mod save_exec;
 
-use super::wave::WaveView;
+use super::wave::{WaveView, has_debug_values};
 use crate::Error;
 use crate::analysis::LiveUnits;
-use crate::ir::{Block, Body, Inst, Operand, Properties};
+use crate::ir::{Block, Body, Edge, Inst, Operand, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::rules::{WaveOp, WaveOperand};
 use crate::tables::{InstFlags, OpcodeId, PhysReg};
@@ -56,10 +56,9 @@ impl Pass for OptimizeExecMasking {
             let mut tail = Tail { block: body.layout()[index], body, wave, live };
             let end = tail.plain_terminators();
             copies += u64::from(tail.fuse_copy_to_exec(end).is_some());
-            let Some(position) = tail.last_change_of_exec() else { continue };
-            match (wave.role(tail.body, tail.at(position)), comparisons) {
-                (Some(WaveOp::Xor), _) => elses += u64::from(tail.fuse_else(position).is_some()),
-                (Some(WaveOp::AndSaveExec), Some(comparisons)) => {
+            match (tail.last_change_of_exec(comparisons.is_some()), comparisons) {
+                (Some((position, WaveOp::Xor)), _) => elses += u64::from(tail.fuse_else(position).is_some()),
+                (Some((position, _)), Some(comparisons)) => {
                     compares += u64::from(tail.fuse_comparison(position, comparisons).is_some());
                 }
                 _ => {}
@@ -87,22 +86,24 @@ impl Tail<'_> {
         self.wave.get(self.body, inst, operand)
     }
 
-    /// What is live after the instruction at a position.
-    fn live_after(&mut self, position: usize) -> &LiveUnits {
-        self.live.set_before(self.body, self.block, position + 1);
-        self.live
+    /// Whether any of these registers is live after the instruction at a position.
+    fn is_live_after(&mut self, position: usize, regs: &[PhysReg]) -> bool {
+        self.live.set_before_for(self.body, self.block, position + 1, regs);
+        regs.iter().any(|&reg| self.live.is_live(reg))
     }
 
     /// Whether a successor lists a register. LLVM then leaves it alone even if the block writes it again,
     /// and so does this pass, so that the two give the same code.
     fn is_listed_live_out(&self, reg: PhysReg) -> bool {
-        let mut live_outs =
-            self.body.successors(self.block).iter().flat_map(|edge| self.body.live_ins(edge.to));
-        live_outs.any(|live| live.reg == reg)
+        let lists = |edge: &Edge| self.body.live_ins(edge.to).iter().any(|live| live.reg == reg);
+        self.body.successors(self.block).iter().any(lists)
     }
 
     fn forget_in_debug(&mut self, positions: std::ops::Range<usize>, reg: PhysReg) {
-        positions.for_each(|position| self.wave.forget_in_debug(self.body, self.at(position), reg.into()));
+        if has_debug_values(self.body) {
+            positions
+                .for_each(|position| self.wave.forget_in_debug(self.body, self.at(position), reg.into()));
+        }
     }
 
     /// Makes ordinary instructions of those that pose as terminators, and gives the position after the
@@ -131,9 +132,16 @@ impl Tail<'_> {
         end.unwrap_or(0)
     }
 
-    fn last_change_of_exec(&self) -> Option<usize> {
-        let mut last = self.before(self.body.insts(self.block).len()).take(LAST_CHANGE_REACH);
-        last.find(|&(_, inst)| self.wave.writes(self.body, inst, self.wave.exec))
-            .map(|(position, _)| position)
+    /// The block's last change of exec, if it has one of the two roles that may fuse.
+    fn last_change_of_exec(&self, fuses_comparisons: bool) -> Option<(usize, WaveOp)> {
+        let (wave, body, end) = (self.wave, &*self.body, self.body.insts(self.block).len());
+        let fusing = |(position, inst)| match wave.role(body, inst)? {
+            WaveOp::Xor if wave.writes(body, inst, wave.exec) => Some((position, WaveOp::Xor)),
+            WaveOp::AndSaveExec if fuses_comparisons => Some((position, WaveOp::AndSaveExec)),
+            _ => None,
+        };
+        let (position, role) = self.before(end).take(LAST_CHANGE_REACH).find_map(fusing)?;
+        let later = &body.insts(self.block)[position + 1..];
+        later.iter().all(|&inst| !wave.writes(body, inst, wave.exec)).then_some((position, role))
     }
 }

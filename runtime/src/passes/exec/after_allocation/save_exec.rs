@@ -83,7 +83,7 @@ impl Tail<'_> {
                 }
             }
         }
-        if self.is_listed_live_out(mask) || self.live_after(set).is_live(mask) {
+        if self.is_listed_live_out(mask) || self.is_live_after(set, &[mask]) {
             return None;
         }
 

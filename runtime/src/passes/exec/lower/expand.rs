@@ -9,8 +9,7 @@ use crate::tables::{IdSet, InstFlags, OpcodeId};
 
 impl Lowering<'_> {
     pub(super) fn expand(&mut self, inst: Inst, role: WaveOp) -> Result<(), Error> {
-        let previous = self.state.output.iter().rposition(|&other| !self.body.is_debug(other));
-        let previous_inst = previous.map(|position| self.state.output[position]);
+        let previous_inst = self.state.output.iter().copied().rfind(|&other| !self.body.is_debug(other));
         match role {
             WaveOp::If => self.expand_if(inst)?,
             WaveOp::Else => self.expand_else(inst)?,

@@ -11,8 +11,8 @@ use super::wave::WaveView;
 use crate::Error;
 use crate::ir::{Block, Body, Inst, Properties};
 use crate::pipeline::{Context, Contract, Parameters, Pass, PipelineError};
-use crate::tables::rules::WaveOp;
-use crate::tables::{IdSet, VirtReg};
+use crate::tables::rules::{WaveOp, WaveTable};
+use crate::tables::{IdSet, OpcodeId, VirtReg};
 
 /// `si-lower-control-flow`: expands the wave table's `If`, `Else`, `IfBreak`, `Loop`, `WaterfallLoop`
 /// and `EndRegion`, and drops a region's restore of exec where an outer one follows at once.
@@ -24,6 +24,7 @@ pub struct LowerControlFlow {
 
 #[derive(Default)]
 struct State {
+    sieve: Sieve,
     mentions: Mentions,
     order: Order,
     /// The blocks that have something to expand.
@@ -40,6 +41,35 @@ struct State {
     is_restore: IdSet<Inst>,
     expanded: u64,
     combined: u64,
+}
+
+/// Rules out at a glance most opcodes that are neither structured control flow nor kills.
+struct Sieve {
+    table: Option<&'static WaveTable>,
+    passes: [bool; 1024],
+}
+
+impl Default for Sieve {
+    fn default() -> Self {
+        Self { table: None, passes: [false; _] }
+    }
+}
+
+impl Sieve {
+    fn prepare(&mut self, table: &'static WaveTable) {
+        if self.table.replace(table).is_none_or(|old| !std::ptr::eq(old, table)) {
+            let structured = WaveOp::ALL.iter().filter(|&&role| is_structured(role));
+            for opcode in structured.filter_map(|&role| table.opcode(role)).chain(table.kills.iter().copied())
+            {
+                self.passes[opcode.index() % self.passes.len()] = true;
+            }
+        }
+    }
+
+    #[inline]
+    fn passes(&self, opcode: OpcodeId) -> bool {
+        self.passes[opcode.index() % self.passes.len()]
+    }
 }
 
 struct Lowering<'a> {
@@ -115,12 +145,14 @@ impl Pass for LowerControlFlow {
 impl State {
     /// Says whether there is anything to expand.
     fn survey(&mut self, body: &Body, wave: WaveView) -> bool {
+        self.sieve.prepare(wave.table);
         self.blocks.clear();
         self.kill_blocks.clear();
         for &block in body.layout() {
             let mut has_work = false;
-            for &inst in body.insts(block) {
-                let opcode = body.opcode(inst);
+            for opcode in
+                body.insts(block).iter().map(|&inst| body.opcode(inst)).filter(|&it| self.sieve.passes(it))
+            {
                 has_work |= wave.table.role(opcode).is_some_and(is_structured);
                 if wave.table.kills.contains(&opcode) {
                     self.kill_blocks.insert(block);
@@ -147,7 +179,11 @@ impl Lowering<'_> {
         self.state.output.clear();
         self.state.input.clear();
         self.state.input.extend(self.body.insts(block).iter().rev());
-        while let Some(inst) = self.state.input.pop() {
+        loop {
+            let State { input, output, sieve, .. } = &mut *self.state;
+            let next = input.iter().rposition(|&inst| sieve.passes(self.body.opcode(inst)));
+            output.extend(input.drain(next.map_or(0, |position| position + 1)..).rev());
+            let Some(inst) = input.pop() else { break };
             match self.wave.role(self.body, inst).filter(|&role| is_structured(role)) {
                 Some(role) => {
                     self.state.expanded += 1;
