@@ -104,6 +104,19 @@ impl Body {
         block
     }
 
+    /// The entry block, which is a new one if a loop starts the function.
+    pub fn entry_run_once(&mut self) -> Block {
+        let first = self.layout()[0];
+        if self.predecessors(first).is_empty() {
+            return first;
+        }
+        let (entry, live_ins) = (self.new_block(), self.live_ins(first).to_vec());
+        self.layout_mut().rotate_right(1);
+        self.set_live_ins(entry, &live_ins);
+        self.add_edge(entry, first, Probability::ALWAYS);
+        entry
+    }
+
     /// One more than the highest block's index. Some may have left the layout.
     #[inline]
     pub fn block_count(&self) -> usize {

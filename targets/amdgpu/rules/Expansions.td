@@ -76,3 +76,22 @@ foreach type = ["BYTE", "SHORT", "DWORD", "BYTE_D16_HI", "SHORT_D16_HI"] # WideA
 foreach type = HalfLoads in
   foreach half = ["_D16", "_D16_HI"] in
     def : UniformAccess<"BUFFER_LOAD_"#type#half, (ins $old)>;
+
+// An object's address comes in an SGPR. The short encoding takes one only as its first source, and before
+// gfx10 the long one takes no second SGPR beside it. The other source then goes through the result.
+
+class SlotFirst<string from, dag sources, string to>
+    : Expansion<Call<from, !con((ins $dst), sources)>.Is,
+                [(V_MOV_B32_e32 $dst, $other), Call<to, (ins $dst, $slot, $dst)>.Is]> {
+  let OnlyForSlot = "slot";
+}
+
+foreach op = ["V_ADD_U32", "V_AND_B32", "V_OR_B32"] in {
+  def : SlotFirst<op#"_e32", (ins $other, $slot), op#"_e32">;
+  defvar noClamp = !if(!eq(op, "V_ADD_U32"), (ins 0), (ins));
+  let When = [WithoutFeature<FeatureGFX10Insts>] in
+    foreach sources = [(ins $other, $slot), (ins $slot, $other)] in
+      def : SlotFirst<op#"_e64", !con(sources, noClamp), op#"_e32">;
+}
+let When = [WithoutFeature<FeatureGFX10Insts>] in
+  def : SlotFirst<"V_MUL_LO_U32_e64", (ins $other, $slot), "V_MUL_LO_U32_e64">;

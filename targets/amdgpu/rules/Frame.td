@@ -12,7 +12,16 @@ class StackFrame<list<RuleCondition> when, list<dag> entry = []> : FrameRule<SRe
   let RedZone = MaxBytes;
 }
 
-def : StackFrame<[WhenNot<IsEntryPoint>]>;
+/// The stack pointer counts `scale` for each byte.
+class CalledFrame<list<RuleCondition> when, int scale> : StackFrame<[WhenNot<IsEntryPoint>] # when> {
+  let FramePointer = SGPR33;
+  let FramePointerCopy = VCC_LO;
+  let Realign = [(S_SUB_I32 $sp, $sp, (times $mask, scale)), (S_ADD_I32 $sp, $sp, -1),
+                 (S_AND_B32 $sp, $sp, (times $mask, scale))];
+}
+def : CalledFrame<[HasFlatStack], 1>;
+def : CalledFrame<[InHwMode<Wave32>], 32>;
+def : CalledFrame<[], 64>;
 
 // The hardware starts a kernel with what all waves share, and with the wave's offset in that.
 
@@ -30,10 +39,12 @@ class AddWaveOffset<TemplateRegister pair> {
 /// A kernel without the wave's offset finds its descriptor ready.
 multiclass KernelFrames<list<RuleCondition> when, list<dag> flatSetup> {
   defvar start = [(S_MOV_B32 $sp, 0)];
-  def : StackFrame<when # [WhenAny<[HasFlatStack, WhenNot<WaveOffset.IsGiven>]>], flatSetup # start>;
-  def : StackFrame<when # [SharedDescriptor.IsGiven],
-                   flatSetup # [(COPY ScratchDescriptor, SharedDescriptor)]
-                       # AddWaveOffset<ScratchDescriptor>.Code # start>;
+  defvar makeDescriptor = [(COPY ScratchDescriptor, SharedDescriptor)] # AddWaveOffset<ScratchDescriptor>.Code;
+  let StartsAligned = true in {
+    def : StackFrame<[IsEntryPoint, WhenAny<[HasFlatStack, WhenNot<WaveOffset.IsGiven>]>] # when,
+                     flatSetup # start>;
+    def : StackFrame<[IsEntryPoint, SharedDescriptor.IsGiven] # when, flatSetup # makeDescriptor # start>;
+  }
 }
 
 /// The operand of S_SETREG that names all 32 bits of a hardware register.

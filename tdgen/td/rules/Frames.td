@@ -21,10 +21,15 @@ class FrameRule<RegisterClass pointers> : TargetRule {
   // points at `FramePointerOffset`.
   Register FramePointer = ?;
   int FramePointerOffset = 0;
+  // For a frame pointer that cannot be stored: the caller's goes to this register instead, which carries no
+  // argument or result and which a LaneSpills rule then preserves.
+  Register FramePointerCopy = ?;
   // Reserved and set up when UsesBasePointer holds.
   Register BasePointer = ?;
   // Aligns $sp to a power of two, given as $mask (its negation) and $shift (its logarithm).
   list<dag> Realign = [];
+  // The stack starts with the function, at an address that has any alignment.
+  bit StartsAligned = false;
 
   // Runs before all else, in every function that has a frame.
   list<dag> Entry = [];

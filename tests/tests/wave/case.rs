@@ -38,7 +38,11 @@ impl<'a> Case<'a> {
 
     /// The same code in a function that is called.
     pub fn function(chip: &'a Chip, seed: u64) -> Self {
-        Self::new(chip, seed, Op::Return)
+        let mut case = Self::new(chip, seed, Op::Return);
+        if seed.is_multiple_of(3) {
+            case.body.set_attribute("frame-pointer", "all");
+        }
+        case
     }
 
     fn new(chip: &'a Chip, seed: u64, ending: Op) -> Self {

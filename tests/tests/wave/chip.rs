@@ -130,6 +130,7 @@ impl Chip {
             (Op::ScalarCompare(Relation::HasBit), "S_BITCMP1_B32", "src0 src1"),
             (Op::AddWithCarry, "S_ADDC_U32", binary),
             (Op::Scalar(Alu::Sub), "S_SUB_U32", binary),
+            (Op::Scalar(Alu::Sub), "S_SUB_I32", binary),
             (Op::ScalarCompare(Relation::Less), "S_CMP_LT_U32", "src0 src1"),
             (Op::VectorMove, "V_MOV_B32_e32", "vdst src0"),
             (Op::Vector(Alu::Add), "V_ADD_U32_e32", vector),

@@ -1,4 +1,4 @@
-//! Stack objects of AMDGPU: near and far, by address and by offset, while the scalar condition is live or not.
+//! Stack objects of AMDGPU: near, far and aligned, by address and by offset, while the scalar condition is live or not.
 
 use tdgen_runtime::{OptLevel, Pipeline};
 
@@ -63,10 +63,18 @@ fn stack_objects_are_reached_in_kernels_and_functions() {
     for (processor, lanes) in [("gfx900", 64), ("gfx1030", 32), ("gfx1100", 32)] {
         let chip = Chip::amdgpu(processor, lanes);
         let mut pipeline = Pipeline::complete(OptLevel::O0, chip.tables).unwrap();
-        for (choice, (argument, added)) in (0..8).flat_map(|choice| [(choice, (3, 7)), (choice, (30, 9))]) {
-            let [is_kernel, has_live_condition, makes_calls] = [1, 2, 4].map(|bit| choice & bit != 0);
+        for (choice, (argument, added)) in (0..16).flat_map(|choice| [(choice, (3, 7)), (choice, (30, 9))]) {
+            let [is_kernel, has_live_condition, makes_calls, is_aligned] =
+                [1, 2, 4, 8].map(|bit| choice & bit != 0);
             let ending = if is_kernel { "S_ENDPGM 0" } else { "SI_RETURN" };
-            let mut body = parse(&chip.subtarget, STACK, &code(&chip, has_live_condition, ending));
+            let (mut stack, mut code) = (STACK.to_owned(), code(&chip, has_live_condition, ending));
+            if is_aligned {
+                stack = stack.replace("6000, alignment: 4", "6000, alignment: 256");
+                code = code.replace("V_ADD_U32_e32 40", "V_XOR_B32_e32 40");
+            } else {
+                code = code.replace("40, %2", "40, %stack.2");
+            }
+            let mut body = parse(&chip.subtarget, &stack, &code);
             // The stack pointer then moves past the objects.
             body.frame.makes_calls = makes_calls;
             if is_kernel {

@@ -17,7 +17,7 @@ const MAX_STEPS: usize = 200_000;
 /// Where global memory starts.
 const BASE: u64 = 0x7_0000_1000;
 /// The private bytes of each lane that belong to a function's callers.
-const CALLERS_BYTES: u32 = 64;
+const CALLERS_BYTES: u32 = 48;
 /// A buffer descriptor of private memory, and the wave's place in that, which a kernel has to add.
 const DESCRIPTOR: [u32; 4] = [0xffff_8000, 0x12, 0x3456, 0x789a];
 const WAVE_OFFSET: u32 = 0x1_0000;

@@ -217,6 +217,10 @@ impl<'a> Emitter<'a> {
             Way::Push(rule, _) => {
                 self.emit(body, &[if value.is_def() { rule.pop } else { rule.push }], &[value])
             }
+            Way::Copy(copy) => {
+                let own = value.phys().expect("registers are allocated");
+                if value.is_def() { self.copy(body, own, copy) } else { self.copy(body, copy, own) }
+            }
             Way::Spill(class, slot) => {
                 let offset = body.frame[slot].offset - self.rules.offset_at(depth);
                 self.access_slot(body, value, (class, slot), (self.rules.stack_pointer, offset))

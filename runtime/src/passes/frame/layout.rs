@@ -12,7 +12,7 @@ use super::survey::Survey;
 use crate::ir::{Body, Frame, SlotKind, StackObject, StackSlot};
 use crate::tables::rules::{FrameCondition, PushRule};
 use crate::tables::{ClassId, InstFlags, PhysReg};
-use crate::{Error, Place};
+use crate::{Error, Machine, Place};
 
 /// Keeps every sum of offsets far from overflow.
 const MAX_FRAME_BYTES: u64 = 1 << 60;
@@ -48,6 +48,8 @@ pub(super) enum Way {
     /// With its size.
     Push(&'static PushRule, u32),
     Spill(ClassId, StackSlot),
+    /// To this register.
+    Copy(PhysReg),
 }
 
 impl Rules<'_> {
@@ -81,8 +83,10 @@ impl Layout {
         let mut may_push = true;
         let candidates = pointers.iter().flatten().chain(machine.callee_saved());
         for &reg in candidates {
-            let is_needed =
-                pointers.contains(&Some(reg)) || survey.writes(body, reg) && !holds_result(body, survey, reg);
+            let is_needed = pointers.contains(&Some(reg))
+                || survey.writes(body, reg)
+                    && !holds_result(body, survey, reg)
+                    && !is_in_lanes(body, machine, survey, reg);
             let is_saved = |save: &Save| save.reg == reg || tables.sub_reg_index(save.reg, reg).is_some();
             if !is_needed || self.saves.iter().any(is_saved) {
                 continue;
@@ -90,7 +94,16 @@ impl Layout {
             let push =
                 machine.applying(tables.rules().frames.pushes).find(|rule| tables.contains(rule.class, reg));
             may_push &= push.is_some();
+            let copy = frame.frame_pointer_copy.filter(|_| Some(reg) == self.frame_pointer);
             let way = match push {
+                _ if let Some(copy) = copy => {
+                    if !is_in_lanes(body, machine, survey, copy) {
+                        let reason =
+                            "its frame pointer has to be kept in a lane; run si-lower-sgpr-spills first";
+                        return Err(Error::invalid(body, Place::Function, reason));
+                    }
+                    Way::Copy(copy)
+                }
                 Some(rule) if may_push => {
                     Way::Push(rule, tables.class_size(rule.class, machine.hw_mode()).spill_bytes)
                 }
@@ -112,8 +125,8 @@ impl Layout {
     }
 
     fn choose_pointers(&mut self, body: &Body, Rules { machine, frame, .. }: Rules<'_>) -> Result<(), Error> {
-        let realigns = machine.frame_is(FrameCondition::RealignsStack);
-        let wants_base = machine.frame_is(FrameCondition::UsesBasePointer);
+        let realigns = machine.frame_is(FrameCondition::RealignsStack) && !frame.starts_aligned;
+        let wants_base = machine.frame_is(FrameCondition::UsesBasePointer) && realigns;
         self.frame_pointer =
             frame.frame_pointer.filter(|_| machine.frame_is(FrameCondition::UsesFramePointer));
         self.base_pointer = frame.base_pointer.filter(|_| wants_base);
@@ -202,7 +215,9 @@ impl Layout {
         end = end.max(self.pushed);
         let is_leaf = !survey.makes_calls && !is_dynamic && self.realignment.is_none();
         let stays = is_leaf && end - self.pushed + estimate <= rule.red_zone;
-        let alignment = u64::from(self.realignment.unwrap_or(machine.stack_alignment()));
+        let given =
+            machine.stack_alignment().max(if rule.starts_aligned { body.frame.max_alignment } else { 0 });
+        let alignment = u64::from(self.realignment.unwrap_or(given));
 
         let place = |end: u64, object: &mut StackObject| {
             let own = u64::from(object.alignment).min(alignment);
@@ -243,6 +258,8 @@ impl Layout {
             Some(_) => saves_end.next_multiple_of(machine.stack_alignment().into()),
         };
         self.size = self.depth.max(end) - u64::from(rule.return_address_bytes);
+        // A stack that grows up is given to each lane by this size, so that has to cover the realignment.
+        self.size += self.realignment.filter(|_| rule.grows_up).map_or(0, u64::from);
         Ok(())
     }
 
@@ -284,4 +301,11 @@ fn holds_result(body: &Body, survey: &Survey, reg: PhysReg) -> bool {
             body.operands(site.inst).iter().filter(|operand| operand.reads()).filter_map(|it| it.phys());
         read.any(|result| body.tables().overlaps(result, reg) && !own.contains(&result))
     })
+}
+
+/// `si-lower-sgpr-spills` makes every exit read the scalar registers that it preserves.
+fn is_in_lanes(body: &Body, machine: &Machine, survey: &Survey, reg: PhysReg) -> bool {
+    let reads = |inst| body.operands(inst).iter().any(|it| it.reads() && it.phys() == Some(reg));
+    machine.lane_spills().is_some_and(|rule| machine.tables().contains(rule.word, reg))
+        && survey.returns.iter().all(|site| reads(site.inst))
 }

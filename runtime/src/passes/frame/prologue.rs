@@ -4,7 +4,7 @@ use super::emitter::Emitter;
 use super::layout::Way;
 use super::survey::{Site, Survey};
 use crate::analysis::LiveUnits;
-use crate::ir::{Block, Body, Edits, LiveIn, Operand, Probability};
+use crate::ir::{Block, Body, Edits, LiveIn, Operand};
 use crate::tables::rules::TemplateOperand;
 use crate::tables::{InstFlags, PhysReg};
 use crate::{Error, ErrorKind, Place};
@@ -18,8 +18,10 @@ pub(super) fn enclose(
 ) -> Result<(), Error> {
     let layout = emitter.layout;
     let is_needed = layout.size > 0 || survey.makes_calls || layout.realignment.is_some();
-    let Some(&first) = body.layout().first().filter(|_| is_needed) else { return Ok(()) };
-    let entry = if body.predecessors(first).is_empty() { first } else { new_entry(body, first) };
+    if !is_needed || body.layout().is_empty() {
+        return Ok(());
+    }
+    let entry = body.entry_run_once();
     prologue(body, emitter, entry)?;
     emitter.code.iter().for_each(|&inst| edits.insert(entry, 0, inst));
     for &site in &survey.returns {
@@ -27,15 +29,6 @@ pub(super) fn enclose(
         emitter.code.iter().for_each(|&inst| edits.insert(site.block, site.position as usize, inst));
     }
     Ok(())
-}
-
-/// A loop that starts the function must not run the prologue again.
-fn new_entry(body: &mut Body, first: Block) -> Block {
-    let (entry, live_ins) = (body.new_block(), body.live_ins(first).to_vec());
-    body.layout_mut().rotate_right(1);
-    body.set_live_ins(entry, &live_ins);
-    body.add_edge(entry, first, Probability::ALWAYS);
-    entry
 }
 
 fn prologue(body: &mut Body, emitter: &mut Emitter<'_>, entry: Block) -> Result<(), Error> {
@@ -57,6 +50,7 @@ fn prologue(body: &mut Body, emitter: &mut Emitter<'_>, entry: Block) -> Result<
     for save in &layout.saves {
         match save.way {
             Way::Push(_, bytes) => depth += u64::from(bytes),
+            Way::Copy(_) => {}
             Way::Spill(..) => emitter.move_stack(
                 body,
                 std::mem::replace(&mut depth, layout.first_step),

@@ -32,6 +32,10 @@ pub struct FrameRule {
     pub frame_pointer: Option<PhysReg>,
     /// Where it points.
     pub frame_pointer_offset: i64,
+    /// The register to which the caller's frame pointer goes, if not to the stack.
+    pub frame_pointer_copy: Option<PhysReg>,
+    /// Whether the stack has any alignment on entry.
+    pub starts_aligned: bool,
     /// The base pointer.
     pub base_pointer: Option<PhysReg>,
     /// Aligns the stack pointer. It is given `$mask`, `$shift` and `$scratch`.

@@ -26,6 +26,8 @@ constants!(FrameRule => |it| structure!(FrameRule {
     return_address_bytes: it.return_address_bytes,
     frame_pointer: it.frame_pointer,
     frame_pointer_offset: it.frame_pointer_offset,
+    frame_pointer_copy: it.frame_pointer_copy,
+    starts_aligned: it.starts_aligned,
     base_pointer: it.base_pointer,
     realign: it.realign,
     entry: it.entry,

@@ -39,6 +39,10 @@ pub struct FrameRule {
     pub frame_pointer: Option<RegId>,
     /// Where it points.
     pub frame_pointer_offset: i64,
+    /// The register to which the caller's frame pointer goes, if not to the stack.
+    pub frame_pointer_copy: Option<RegId>,
+    /// Whether the stack has any alignment on entry.
+    pub starts_aligned: bool,
     /// The base pointer.
     pub base_pointer: Option<RegId>,
     /// Aligns the stack pointer. It is given `$mask`, `$shift` and `$scratch`.
@@ -150,6 +154,8 @@ fn frame_rule<'a>(reader: &mut Reader<'a>, rule: Record<'a>) -> Result<FrameRule
         return_address_bytes: rule.get("ReturnAddressBytes")?,
         frame_pointer: reg("FramePointer")?,
         frame_pointer_offset: rule.get::<i32>("FramePointerOffset")?.into(),
+        frame_pointer_copy: reg("FramePointerCopy")?,
+        starts_aligned: rule.get("StartsAligned")?,
         base_pointer: reg("BasePointer")?,
         realign: code(model, rule, "Realign", ["mask", "shift", "scratch"])?,
         entry: code(model, rule, "Entry", [])?,

@@ -135,10 +135,11 @@ impl Tail<'_> {
     /// The block's last change of exec, if it has one of the two roles that may fuse.
     fn last_change_of_exec(&self, fuses_comparisons: bool) -> Option<(usize, WaveOp)> {
         let (wave, body, end) = (self.wave, &*self.body, self.body.insts(self.block).len());
-        let fusing = |(position, inst)| match wave.role(body, inst)? {
-            WaveOp::Xor if wave.writes(body, inst, wave.exec) => Some((position, WaveOp::Xor)),
-            WaveOp::AndSaveExec if fuses_comparisons => Some((position, WaveOp::AndSaveExec)),
-            _ => None,
+        let xor = wave.table.opcode(WaveOp::Xor);
+        let save = wave.table.opcode(WaveOp::AndSaveExec).filter(|_| fuses_comparisons);
+        let fusing = |(position, inst)| match Some(body.opcode(inst)) {
+            opcode if opcode == xor && wave.writes(body, inst, wave.exec) => Some((position, WaveOp::Xor)),
+            opcode => (opcode == save).then_some((position, WaveOp::AndSaveExec)),
         };
         let (position, role) = self.before(end).take(LAST_CHANGE_REACH).find_map(fusing)?;
         let later = &body.insts(self.block)[position + 1..];

@@ -16,8 +16,11 @@ pub(super) fn preserve(
     needs: &Needs,
     edits: &mut Edits,
 ) -> Result<(), Error> {
+    if needs.exits.is_empty() || needs.saved.is_empty() && !places.rule.saves_holders {
+        return Ok(());
+    }
     let mut holders = Vec::new();
-    if places.rule.saves_holders && !needs.exits.is_empty() {
+    if places.rule.saves_holders {
         let plan = places.holder_plan(body)?;
         holders.extend(places.registers().map(|reg| (reg, plan.new_slot(body))));
     }
@@ -27,23 +30,22 @@ pub(super) fn preserve(
         }
     };
 
-    let (entry, mut code) = (body.layout()[0], Vec::new());
-    move_holders(body, places, &holders, (entry, 0), false, &mut code)?;
-    move_words(body, OperandFlags::empty(), &mut code);
-    code.drain(..).for_each(|inst| edits.insert(entry, 0, inst));
-    for &reg in &needs.saved {
+    let (entry, mut code) = (body.entry_run_once(), Vec::new());
+    let preserved = || needs.saved.iter().copied().chain(holders.iter().map(|holder| holder.0));
+    for reg in preserved() {
         if body.live_ins(entry).iter().all(|live_in| live_in.reg != reg) {
             body.add_live_in(entry, reg);
         }
     }
+    move_holders(body, places, &holders, (entry, 0), false, &mut code)?;
+    move_words(body, OperandFlags::empty(), &mut code);
+    code.drain(..).for_each(|inst| edits.insert(entry, 0, inst));
     for &(block, exit) in &needs.exits {
         let position = body.first_terminator(block);
+        preserved().for_each(|reg| body.push_operand(exit, Operand::implicit_read(reg)));
         move_words(body, OperandFlags::DEF, &mut code);
         move_holders(body, places, &holders, (block, position), true, &mut code)?;
         code.drain(..).for_each(|inst| edits.insert(block, position, inst));
-        for reg in needs.saved.iter().copied().chain(holders.iter().map(|holder| holder.0)) {
-            body.push_operand(exit, Operand::implicit_read(reg));
-        }
     }
     Ok(())
 }
@@ -63,6 +65,9 @@ fn move_holders(
     let (machine, wave, plan) = (places.machine, places.wave, places.holder_plan(body)?);
     let mut live = LiveUnits::new(wave.tables);
     live.set_before(body, block, position);
+    if !loads {
+        live.add_live_ins(body, block);
+    }
     let masks = machine.class(wave.table.mask_class);
     let free = masks.order[..masks.caller_saved_count].iter().find(|&&reg| !live.is_live(reg));
     let lacking = || Error::new(body, block, ErrorKind::NoFreeRegister(wave.table.mask_class));

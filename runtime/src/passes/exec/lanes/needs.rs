@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::Machine;
 use crate::ir::{Block, Body, Inst, OperandValue, StackSlot};
-use crate::tables::rules::LaneSpills;
+use crate::tables::rules::{FrameCondition, LaneSpills};
 use crate::tables::{IdSet, InstFlags, PhysReg, Tables, UnitId};
 
 /// The words to keep are numbered: those of the busiest slots first, the callee-saved registers last.
@@ -16,7 +16,7 @@ pub(super) struct Needs {
     pub accesses: Vec<(Block, usize, StackSlot)>,
     /// The operands of debug instructions that name the slots.
     pub debug_uses: Vec<(Inst, usize)>,
-    /// The callee-saved words that the function overwrites.
+    /// The callee-saved words that the function overwrites, and the copy of its caller's frame pointer.
     pub saved: Vec<PhysReg>,
     /// The returns and tail calls.
     pub exits: Vec<(Block, Inst)>,
@@ -38,6 +38,7 @@ struct SlotUse {
 impl Needs {
     pub fn may_have_any(body: &Body, machine: &Machine, rule: &LaneSpills) -> bool {
         !machine.callee_saved().is_empty()
+            || frame_pointer_copy(machine).is_some()
             || body.frame.objects().any(|(_, object)| object.stack_id == rule.stack_id)
     }
 
@@ -63,6 +64,7 @@ impl Needs {
         self.saved.clear();
         if !self.exits.is_empty() {
             self.saved.extend(machine.callee_saved().iter().copied().filter(is_saved));
+            self.saved.extend(frame_pointer_copy(machine));
         }
 
         let word_bytes = tables.class_size(rule.word, machine.hw_mode()).spill_bytes.max(1);
@@ -125,6 +127,11 @@ impl Needs {
     pub fn survives_calls(&self, tables: &Tables, reg: PhysReg) -> bool {
         !has_any(&self.lost_in_calls, tables, reg)
     }
+}
+
+/// The register in which the prologue leaves the caller's frame pointer.
+fn frame_pointer_copy(machine: &Machine) -> Option<PhysReg> {
+    machine.frame_rule()?.frame_pointer_copy.filter(|_| machine.frame_is(FrameCondition::UsesFramePointer))
 }
 
 fn has_any(units: &IdSet<UnitId>, tables: &Tables, reg: PhysReg) -> bool {

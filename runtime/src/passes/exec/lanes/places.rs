@@ -83,10 +83,12 @@ impl<'a> Places<'a> {
 
     pub fn keep_holders_live(&self, body: &mut Body) {
         for index in 0..body.layout().len() {
-            self.holders.iter().for_each(|&holder| body.add_live_in(body.layout()[index], holder));
-        }
-        if let Some(paging) = self.paging.as_ref().filter(|_| self.rule.saves_holders) {
-            body.add_live_in(body.layout()[0], paging.ferry);
+            let block = body.layout()[index];
+            for &holder in &self.holders {
+                if index > 0 || body.live_ins(block).iter().all(|live_in| live_in.reg != holder) {
+                    body.add_live_in(block, holder);
+                }
+            }
         }
     }
 
