@@ -19,7 +19,9 @@ impl Run<'_> {
         let is_fake = matches!(opcode, OpcodeId::FAKE_USE | OpcodeId::KILL);
         let mut has_unusual = false;
         let Allocation { ranges, residences, .. } = &mut *self.allocation;
-        for operand in body.operands_mut(inst) {
+        let operands = body.operands_mut(inst);
+        for place in 0..operands.len() {
+            let [earlier @ .., operand] = &mut operands[..=place] else { continue };
             let Some(value) = operand.virt() else { continue };
             let range = &mut ranges[value.index()];
             let Some(mut rest) = residences.get(range.start as usize..range.end as usize) else { continue };
@@ -35,18 +37,20 @@ impl Run<'_> {
                 has_unusual = true;
                 continue;
             };
+            let reg = self.tables.sub_reg(first.reg, operand.sub_reg()).unwrap_or(first.reg);
             let is_last = match operand.is_def() {
                 true => {
                     first.segment.end == Point::after(index)
                         && self.live.lanes_at(value, Point::after(index)).is_empty()
                 }
+                // Only the first read kills: LLVM relies on that when it splits an x86 `lea` in two.
                 false => {
                     first.segment.end == Point::middle(index)
                         && rest.get(1).is_none_or(|next| next.segment.start != Point::middle(index))
+                        && !earlier.iter().any(|it| it.is_kill() && it.phys() == Some(reg))
                 }
             };
-            let part = operand.sub_reg();
-            operand.set_reg(self.tables.sub_reg(first.reg, part).unwrap_or(first.reg));
+            operand.set_reg(reg);
             operand.set_sub_reg(SubRegId::NONE);
             operand.set(OperandFlags::RENAMABLE, true);
             operand.set(OperandFlags::LAST, is_last && sets_last);
