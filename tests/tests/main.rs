@@ -4,6 +4,7 @@ mod backend;
 mod constraints;
 mod disjoint_ties;
 mod generated;
+mod hints;
 mod kill_flags;
 mod manual;
 mod ordinary_c;

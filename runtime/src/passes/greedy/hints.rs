@@ -33,11 +33,10 @@ impl Run<'_> {
             self.sides[index as usize] = sides.unwrap_or([filler; 2]);
             for (own, other) in sides.into_iter().flat_map(|[to, from]| [(to, from), (from, to)]) {
                 let AnyReg::Virt(value) = own.reg else { continue };
+                let is_fixed = self.could_take_fixed(self.body.class(value), own, other);
                 let Some(piece) = self.pieces.whole_mut(value) else { continue };
-                match other.reg {
-                    AnyReg::Virt(_) => piece.has_virtual_copies = true,
-                    AnyReg::Phys(reg) => piece.has_fixed_copies |= !self.machine.is_reserved(reg),
-                }
+                piece.has_virtual_copies |= matches!(other.reg, AnyReg::Virt(_));
+                piece.has_fixed_copies |= is_fixed;
             }
         }
     }
@@ -80,8 +79,13 @@ impl Run<'_> {
 
     #[inline]
     pub(super) fn is_copied_to_or_from_fixed(&self, id: PieceId) -> bool {
-        self.copies(id)
-            .any(|(.., other)| matches!(other.reg, AnyReg::Phys(reg) if !self.machine.is_reserved(reg)))
+        self.copies(id).any(|(_, own, other)| self.could_take_fixed(self.pieces[id].class, own, other))
+    }
+
+    /// Whether the other side of a copy is a fixed register, and not one of another bank.
+    #[inline]
+    fn could_take_fixed(&self, class: ClassId, own: Side, other: Side) -> bool {
+        matches!(other.reg, AnyReg::Phys(reg) if self.around(reg, own.part, class).is_some())
     }
 
     #[inline]
