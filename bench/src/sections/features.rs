@@ -7,9 +7,10 @@ use anyhow::Result;
 use tdgen_runtime::analysis::{BlockFrequencies, Dominators, LiveIntervals, Loops, RegisterPressure};
 use tdgen_runtime::ir::Body;
 use tdgen_runtime::pipeline::{Analyses, Analysis};
+use tdgen_runtime::report::Report;
 use tdgen_runtime::tables::{OpcodeId, PhysReg};
 use tdgen_runtime::verify::{Checker, Verifier};
-use tdgen_runtime::{OptLevel, Pipeline, mir};
+use tdgen_runtime::{OptLevel, Pipeline, assembly, mir};
 
 use crate::corpus::{self, Corpus, LUA, RISCV, X86};
 use crate::table::{Table, nanoseconds_each};
@@ -39,8 +40,16 @@ fn steps(corpus: &Corpus) -> Result<Vec<(String, String)>> {
     let mut verifier = Verifier::default();
     add("Verifier", measure::each(&original, |body| Ok(verifier.verify(body)?))?);
 
+    let mut pipeline = Pipeline::standard(OptLevel::O2, tables)?;
+    let mut reported = |body: &mut Body| {
+        let mut report = Report::default();
+        report.run(&mut pipeline, body)?;
+        Ok(report.html("f"))
+    };
+    add("Allocation with an HTML report for each function", measure::each(&original, &mut reported)?);
+
     let mut functions = original;
-    for pass in corpus::allocation_passes(OptLevel::O2).split(',') {
+    for pass in corpus::allocation_passes(OptLevel::O2).split(',').chain(Pipeline::FINISHING.split(',')) {
         let pass = match pass {
             "virt-reg-rewriter" => continue,
             "greedy" => "greedy,virt-reg-rewriter",
@@ -58,6 +67,11 @@ fn steps(corpus: &Corpus) -> Result<Vec<(String, String)>> {
             add("Checker", measure::each(&pairs, |(before, after)| Ok(checker.check(before, after)?))?);
         }
     }
+
+    // A function whose data only LLVM's IR holds, such as a jump table, cannot be written.
+    functions.retain(|body| assembly::file([body]).is_ok());
+    let time = measure::each(&functions, |body| Ok(assembly::file([&*body])?))?;
+    rows.push(("Writing assembly".to_owned(), nanoseconds_each(time, corpus::instruction_count(&functions))));
     Ok(rows)
 }
 

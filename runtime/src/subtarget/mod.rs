@@ -13,6 +13,7 @@ mod machine;
 mod parts;
 mod rewrite;
 mod spill;
+mod stencil;
 mod template;
 mod wave;
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Machine;
-use super::template::Fillings;
+use super::stencil::Stencil;
 use crate::ir::{Body, Inst, InstMarks, InstNotes, Operand, OperandFlags, SlotKind, StackObject, StackSlot};
 use crate::tables::rules::{SpillRule, Template, TemplateOperand};
 use crate::tables::{ClassId, OpcodeId, SubRegId};
@@ -30,6 +30,14 @@ struct PartPlan {
     rule: &'static SpillRule,
     offset: u32,
     bytes: u32,
+    /// The store and the load.
+    stencils: [Stencil; 2],
+}
+
+impl PartPlan {
+    fn new(rule: &'static SpillRule, bytes: u32) -> Self {
+        Self { rule, offset: 0, bytes, stencils: Default::default() }
+    }
 }
 
 /// A place in a spill slot.
@@ -132,8 +140,8 @@ impl Machine {
                 false => (part.rule.store, InstMarks::STORES_SPILL),
             };
             let offset = place.offset + part.offset;
-            let fillings = Fillings { given: &[piece, piece], slot: Some((place.slot, offset)) };
-            let inst = self.instantiate(body, template, &fillings);
+            let stencil = &part.stencils[usize::from(value.is_def())];
+            let inst = stencil.apply(self, body, template, piece, SlotPart { offset, ..place });
             body.add_marks(inst, mark);
             if u64::from(part.bytes) != body.frame[place.slot].size {
                 let mut notes = InstNotes::default();
@@ -179,7 +187,7 @@ impl Machine {
         }
         let size = tables.class_size(class, self.hw_mode);
         let parts = match self.spill_rule(class) {
-            Some(rule) => Some(vec![(SubRegId::NONE, PartPlan { rule, offset: 0, bytes: size.spill_bytes })]),
+            Some(rule) => Some(vec![(SubRegId::NONE, PartPlan::new(rule, size.spill_bytes))]),
             None => self.plan_parts(class),
         };
         let stack_id = parts.as_ref().map_or("default", |parts| parts[0].1.rule.stack_id);
@@ -212,10 +220,7 @@ impl Machine {
             let all_have_it = tables.sub_class_with_sub_reg(class, index) == Some(class);
             let part_class = tables.sub_reg_class(class, index).filter(|_| all_have_it)?;
             let rule = self.spill_rule(part_class).filter(|rule| takes_offset(rule))?;
-            Some((
-                index,
-                PartPlan { rule, offset: 0, bytes: tables.class_size(part_class, self.hw_mode).spill_bytes },
-            ))
+            Some((index, PartPlan::new(rule, tables.class_size(part_class, self.hw_mode).spill_bytes)))
         });
         self.tile(description.lanes, candidates.collect())
     }
