@@ -7,11 +7,17 @@
 //! with several for an integer that is wider than a register. The bits of a register above those of
 //! its scalar may be anything.
 //!
-//! ```text
+//! ```
+//! # use tdgen_runtime::calls::{Abi, Callee, Signature, Type};
+//! # use tdgen_runtime::{Function, Subtarget};
+//! # use tdgen_x86::X86;
+//! # let mut function = Function::<X86>::new("magnitude", &Subtarget::new::<X86>("", "")?);
+//! # let entry = function.new_block();
 //! let abi = Abi::new(&function, &Signature::new(&[Type::I64], Some(Type::I64)))?;
 //! let incoming = abi.receive(&mut function, entry)?;
 //! let result = abi.call(&mut function, entry, Callee::Symbol("labs"), &incoming.parameters)?;
 //! abi.ret(&mut function, entry, &incoming, result)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod assign;

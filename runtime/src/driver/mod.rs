@@ -1,8 +1,10 @@
 //! The llc-like command, for any list of targets.
 //!
-//! ```text
-//! fn main() -> ExitCode {
-//!     tdgen_runtime::driver::main(&[AnyTarget::of::<MyTarget>()])
+//! ```no_run
+//! use tdgen_runtime::{AnyTarget, driver};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     driver::main(&[AnyTarget::of::<tdgen_x86::X86>()])
 //! }
 //! ```
 

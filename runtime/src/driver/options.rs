@@ -1,9 +1,9 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Parser, ValueEnum};
+use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +18,7 @@ The exit status is 0 for success, 1 for faulty input and 2 for wrong usage.";
 
 /// Allocates registers and runs other machine passes on LLVM's MIR text.
 #[derive(Parser)]
-#[command(name = "tdgen-llc", version, args_override_self = true, after_help = EXAMPLES)]
+#[command(name = "tdgen-llc", version, args_override_self = true)]
 pub(super) struct Options {
     /// The MIR file, or - for standard input
     #[arg(value_name = "FILE.mir")]
@@ -90,11 +90,16 @@ impl Options {
             "-time-passes",
             "-verify",
         ];
-        Self::try_parse_from(arguments.map(|argument| match argument.to_str() {
+        // A target of the user's own has this command under another name.
+        let mut arguments = arguments.peekable();
+        let name = arguments.peek().and_then(|path| Path::new(path).file_stem()?.to_str()).unwrap_or("llc");
+        let command = Self::command().after_help(EXAMPLES.replace("tdgen-llc", name));
+        let matches = command.try_get_matches_from(arguments.map(|argument| match argument.to_str() {
             Some(text) if text.split('=').next().is_some_and(|name| OF_LLC.contains(&name)) => {
                 format!("-{text}").into()
             }
             _ => argument,
-        }))
+        }))?;
+        Self::from_arg_matches(&matches)
     }
 }

@@ -47,8 +47,8 @@ pub(super) fn classes_can_move(reader: &Reader<'_>, rules: &Rules) -> Result<(),
         }
         if usable.clone().next().is_some() && exemptions().next().is_none() && !can_spill(model, rules, class)
         {
-            let help =
-                "add a `SpillRule` for it, or one with `$offset` for its parts, or declare it `Unspillable`";
+            let help = "add a `SpillRule` for it, or one with `$offset` for its parts, or declare it `Unspillable`; \
+                 a class that is only for operands has `let isAllocatable = false`";
             return Err(def.error(format!("`{name}` is allocatable, but no rule spills it")).with_help(help));
         }
     }
