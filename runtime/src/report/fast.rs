@@ -28,13 +28,14 @@ pub(super) fn outcome(stage: &Stage, output: &Body, slot_owners: &[(StackSlot, V
         .collect();
 
     let (mut sightings, mut additions, mut reasons) = (Vec::new(), Vec::new(), FxHashMap::default());
+    // A copy that has vanished from its block still has its operands.
+    indices.iter().for_each(|(&inst, &index)| sight_operands(stage, output, inst, index, &mut sightings));
     for (position, &block) in stage.body.layout().iter().enumerate() {
         // Copies that have vanished leave room: a spill stands after the last of them, a reload before the first.
         let mut next = numbering.indices(position).start;
         for &inst in output.insts(block) {
             let operands = output.operands(inst);
             if let Some(&index) = indices.get(&inst) {
-                sight_operands(stage, output, inst, index, &mut sightings);
                 next = index + 1;
             } else if let Some(&value) = operands.iter().find_map(|operand| owners.get(&operand.as_slot()?)) {
                 let is_reload = output.marks(inst).contains(InstMarks::LOADS_SPILL);
@@ -97,13 +98,7 @@ fn stays(stage: &Stage, sightings: &[Sighting]) -> Vec<Stay> {
                 continue;
             }
             Some(stay) => stay.end.min(point),
-            // The copy that wrote it has vanished.
-            None => {
-                let accesses = stage.live.accesses(value);
-                let before = &accesses[..accesses.partition_point(|access| access.index < point.index())];
-                let write = before.iter().rfind(|access| access.writes.any());
-                write.map_or(block_start, |write| Point::result(write.index).max(block_start))
-            }
+            None => point,
         };
         stays.push(Stay { value, start, end, reg });
     }

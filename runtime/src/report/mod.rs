@@ -41,23 +41,22 @@ pub struct Report {
 impl Report {
     /// Runs a pipeline as [`Pipeline::run`] does, with the same result, and adds each run of an allocator.
     pub fn run(&mut self, pipeline: &mut Pipeline, body: &mut Body) -> Result<(), Error> {
-        let mut input = None;
+        let mut input: Option<Stage> = None;
         pipeline.context().decisions = Some(Vec::new());
-        let result = pipeline.run_watched(body, |body, context, done, next| {
-            if let Some(allocator @ ("virt-reg-rewriter" | "regallocfast")) = done
-                && let Some(stage) = input.take()
-            {
-                let stage: Stage = stage;
-                let decided = context.decisions.as_mut().and_then(Vec::pop);
-                let outcome = match decided.filter(|_| allocator != "regallocfast") {
-                    Some(decisions) => stage::Outcome::from(decisions),
+        let result = pipeline.run_watched(body, |body, context, done, next| match (done, next) {
+            // The greedy allocator leaves the code to its rewriter, but may add a copy first.
+            (Some(allocator @ "greedy"), _) | (_, Some(allocator @ "regallocfast")) => {
+                input = Stage::new(body, allocator)
+            }
+            (Some("virt-reg-rewriter" | "regallocfast"), _) => {
+                let Some(stage) = input.take() else { return };
+                let outcome = match context.decisions.as_mut().and_then(Vec::pop) {
+                    Some(decisions) => decisions.into(),
                     None => fast::outcome(&stage, body, &context.slot_owners),
                 };
                 self.stages.push(stage.describe(&outcome).to_string());
             }
-            if let Some(allocator @ ("greedy" | "regallocfast")) = next {
-                input = Stage::new(body, allocator);
-            }
+            _ => {}
         });
         pipeline.context().decisions = None;
         result

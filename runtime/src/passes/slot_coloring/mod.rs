@@ -12,7 +12,7 @@ use self::palette::Palette;
 use super::debug_values;
 use crate::analysis::lifetimes::{Lifetimes, lanes_at};
 use crate::analysis::{Access, Numbering, Point};
-use crate::ir::{Block, Body, Edits, Inst, InstMarks, Operand, SlotKind, StackSlot};
+use crate::ir::{Block, BlockFlags, Body, Edits, Inst, InstMarks, Operand, SlotKind, StackSlot};
 use crate::pipeline::Context;
 use crate::tables::rules::SpillRule;
 use crate::tables::{InstFlags, LaneMask, OpcodeId};
@@ -74,6 +74,7 @@ impl Pass for SlotColoring {
         }
         let machine = Machine::of(body);
         self.survey(body, &machine);
+        self.pin_late_stores(body);
         let merged = self.share(body);
         let removed = self.rewrite(body, &machine);
         context.count("stack-slot-coloring.merged-slots", merged);
@@ -141,6 +142,27 @@ impl SlotColoring {
         }
         self.lifetimes.note(used.slot.index(), access);
         self.uses.push(used);
+    }
+
+    /// A store after a throwing call or an `asm goto` does not end the value that leaves there.
+    fn pin_late_stores(&mut self, body: &Body) {
+        let sudden = BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET;
+        for uses in self.uses.chunk_by(|a, b| a.block == b.block) {
+            let targets = body.successors(uses[0].block).iter().map(|edge| edge.to);
+            for target in targets.filter(|&target| body.block_flags(target).intersects(sudden)) {
+                let (exit, start) = (
+                    body.before_leaving(uses[0].block, target),
+                    self.numbering.start(self.numbering.position(target)),
+                );
+                for used in uses
+                    .iter()
+                    .filter(|it| it.position >= exit && body.marks(it.inst).contains(InstMarks::STORES_SPILL))
+                {
+                    self.slots[used.slot.index()].is_pinned |=
+                        lanes_at(self.lifetimes.segments(used.slot.index()), start).any();
+                }
+            }
+        }
     }
 
     /// Chooses each slot's successor, reshapes the frame, and says how many slots went.

@@ -134,7 +134,7 @@ impl Forms {
 }
 
 impl Tie {
-    /// The tie of an instruction, if it has just one and its ends differ.
+    /// The tie of an instruction, if it has just one and that needs a copy.
     #[inline]
     fn of(body: &Body, block: Block, inst: Inst) -> Option<Self> {
         let operands = body.operands(inst);
@@ -142,7 +142,7 @@ impl Tie {
             operands.iter().enumerate().filter(|(_, operand)| operand.is_tied() & !operand.is_def());
         let (tied, source) = ties.next().filter(|_| ties.next().is_none())?;
         let result = operands[source.tied_to(tied)?].virt()?;
-        (source.virt() != Some(result)).then_some(Self { block, inst, result, tied })
+        (source.virt() != Some(result) && !source.is_undef()).then_some(Self { block, inst, result, tied })
     }
 }
 

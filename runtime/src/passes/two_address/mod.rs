@@ -114,7 +114,7 @@ impl Pass for TwoAddress {
 }
 
 /// The position of the next instruction that has a tie or builds a tuple.
-#[inline]
+#[inline(always)]
 fn find_work(body: &Body, block: Block, start: usize) -> Option<usize> {
     let needs_work = |&inst: &Inst| {
         body.marks(inst).contains(InstMarks::HAS_TIES)

@@ -19,16 +19,18 @@ pub(super) fn resolve(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Resu
 fn resolve_plain(body: &mut Body, inst: Inst, code: &mut Vec<Inst>) -> Option<()> {
     let [def, source, rest @ ..] = body.operands(inst) else { return None };
     let (result, reg) = (def.virt()?, source.virt()?);
-    let is_involved = |it: &Operand| it.is_tied() | (it.virt() == Some(result)) | (it.virt() == Some(reg));
-    let wanted = body.tables().operand_class(body.opcode(inst), 1, body.subtarget().hw_mode());
+    let is_involved = |it: &Operand| it.is_tied() || it.virt().is_some_and(|it| it == result || it == reg);
     let class = body.class(result);
+    let fits = || {
+        let wanted = body.tables().operand_class(body.opcode(inst), 1, body.subtarget().hw_mode());
+        wanted.is_none_or(|wanted| body.tables().is_sub_class(class, wanted))
+    };
     let is_plain = source.tied_to(1) == Some(0)
-        && source.reads()
-        && !source.is_def()
+        && !source.has(OperandFlags::DEF | OperandFlags::UNDEF | OperandFlags::INTERNAL)
         && reg != result
         && def.sub_reg().is_none()
         && !rest.iter().any(is_involved)
-        && wanted.is_none_or(|wanted| wanted == class || body.tables().is_sub_class(class, wanted));
+        && (source.sub_reg().is_none() && body.class(reg) == class || fits());
     is_plain.then_some(())?;
     push_copy(body, inst, Operand::def(result), *source, code);
     take_result(&mut body.operands_mut(inst)[1], result.into(), SubRegId::NONE);

@@ -31,7 +31,7 @@ function layOut(stage) {
   const columns = stage.columns.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const awayCount = packAway(stage.values);
   const pitch = columns.length > 64 ? 5 : columns.length > 32 ? 10 : 13;
-  const awayPitch = Math.min(8, 260 / awayCount);
+  const awayPitch = Math.min(8, 120 / awayCount);
   const registersX = 8 + GAUGE * stage.curves.length;
   const awayX = registersX + pitch * columns.length + 10;
   const textX = awayX + (awayCount > 0 ? Math.max(awayPitch * awayCount, 70) : 0) + 12;
