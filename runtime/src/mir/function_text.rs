@@ -47,6 +47,7 @@ pub(super) enum Hole<'a> {
     Code,
     /// The value alone, where the holes above are whole fields.
     MaxAlignment,
+    StackSize,
     /// The number of a block that was too large to keep.
     BlockNumber(Block),
 }

@@ -54,8 +54,9 @@ fn random_kernels(chip: &Chip) -> Vec<Body> {
     let kernel = |seed: u64| {
         let mut body = Case::kernel(chip, 2 * seed + 1).body;
         let registers = [("scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3"), ("stackPtrOffsetReg", "$sgpr32")];
-        let budgets =
-            [("amdgpu-num-sgpr", "24"), ("amdgpu-num-vgpr", "24")].into_iter().filter(|_| seed % 2 == 0);
+        let budgets = [("amdgpu-num-sgpr", "24"), ("amdgpu-num-vgpr", "24")]
+            .into_iter()
+            .filter(|_| seed.is_multiple_of(2));
         for (key, value) in registers.into_iter().chain(budgets).chain([("isEntryFunction", "true")]) {
             body.set_attribute(key, value);
         }

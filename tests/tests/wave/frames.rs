@@ -1,6 +1,6 @@
 //! Stack objects of AMDGPU: near, far and aligned, by address and by offset, while the scalar condition is live or not.
 
-use tdgen_runtime::{OptLevel, Pipeline};
+use tdgen_runtime::{OptLevel, Pipeline, mir};
 
 use super::chip::Chip;
 use super::interpreter::{self, Launch};
@@ -81,6 +81,8 @@ fn stack_objects_are_reached_in_kernels_and_functions() {
                 body.set_attribute("calling-convention", "amdgpu_kernel");
             }
             pipeline.run(&mut body).unwrap();
+            let size = format!("stackSize:       {}\n", body.frame.size.unwrap());
+            assert!(mir::print(&body).contains(&size));
             let launch = Launch { active: u64::MAX >> (64 - lanes), argument, memory: vec![0; lanes] };
             let expected = (0..lanes as u32).map(|lane| 1000 + lane + added).collect();
             assert_eq!(interpreter::run(&chip, &body, &launch), Ok(expected), "{processor}:\n{body}");

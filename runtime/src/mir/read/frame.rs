@@ -29,6 +29,7 @@ impl<'a> Reader<'a> {
                 "hasOpaqueSPAdjustment" => frame.has_dynamic_stack = entry.value.boolean()?,
                 "hasCalls" => (frame.makes_calls, states_calls) = (entry.value.boolean()?, true),
                 "hasTailCall" => has_tail_call = entry.value.boolean()?,
+                "stackSize" => self.kept.holes.push((entry.value.span(), Hole::StackSize)),
                 "maxAlignment" => {
                     frame.max_alignment = alignment(entry.value)?;
                     self.kept.holes.push((entry.value.span(), Hole::MaxAlignment));

@@ -86,10 +86,16 @@ impl Writer<'_> {
             ("hasCalls", frame.makes_calls),
             ("hasOpaqueSPAdjustment", frame.has_dynamic_stack),
         ];
-        if frame.max_alignment > 1 || facts.iter().any(|fact| fact.1) {
+        let size = frame.size.filter(|&size| size > 0);
+        if frame.max_alignment > 1 || size.is_some() || facts.iter().any(|fact| fact.1) {
             self.out.push_str("frameInfo:\n  maxAlignment:    ");
             self.out.number(frame.max_alignment.max(1));
             self.out.push('\n');
+            if let Some(size) = size {
+                self.out.push_str("  stackSize:       ");
+                self.out.number(size);
+                self.out.push('\n');
+            }
             for (key, _) in facts.iter().filter(|fact| fact.1) {
                 self.out.push_str("  ");
                 self.out.key(key);

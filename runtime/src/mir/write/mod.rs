@@ -157,6 +157,7 @@ impl<'a> Writer<'a> {
             Hole::MaxAlignment if body.frame.max_alignment != read.max_alignment => {
                 self.out.number(body.frame.max_alignment)
             }
+            Hole::StackSize => body.frame.size.into_iter().for_each(|size| self.out.number(size)),
             Hole::BlockNumber(block) => self.out.number(block.index()),
             Hole::Registers | Hole::Arguments | Hole::MaxAlignment => {}
         }
