@@ -97,3 +97,14 @@ fn a_frame_beyond_the_hardwares_is_refused() {
     let error = Pipeline::complete(OptLevel::O0, chip.tables).unwrap().run(&mut body).unwrap_err();
     assert!(error.to_string().contains("a frame may have at most 2^18 bytes"), "{error}");
 }
+
+#[test]
+fn reserved_registers_that_are_overwritten_go_to_lanes_but_for_the_stack_pointer() {
+    let chip = Chip::amdgpu("gfx900", 64);
+    let code = "bb.0:\nINLINEASM &a, 1, implicit-def dead $sgpr32, implicit-def dead $sgpr33\nSI_RETURN";
+    let mut body = parse(&chip.subtarget, "", code);
+    Pipeline::complete(OptLevel::O0, chip.tables).unwrap().verified().run(&mut body).unwrap();
+    let code = body.to_string();
+    assert!(code.contains("$sgpr33 = V_READLANE_B32"), "{code}");
+    assert!(!code.contains("$sgpr32 =") && !code.contains("SI_SPILL"), "{code}");
+}

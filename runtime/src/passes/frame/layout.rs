@@ -85,6 +85,7 @@ impl Layout {
         for &reg in candidates {
             let is_needed = pointers.contains(&Some(reg))
                 || survey.writes(body, reg)
+                    && reg != rules.stack_pointer
                     && !holds_result(body, survey, reg)
                     && !is_in_lanes(body, machine, survey, reg);
             let is_saved = |save: &Save| save.reg == reg || tables.sub_reg_index(save.reg, reg).is_some();

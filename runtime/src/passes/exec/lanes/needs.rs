@@ -56,9 +56,12 @@ impl Needs {
         self.used.extend(units(0).chain(units(1)));
         self.written.clone_from(&self.lost_in_calls);
         self.written.extend(units(1));
+        // The frame restores these two. Other reserved registers are written by inline assembly, or by a
+        // callee of another convention.
+        let pointers = [machine.stack_pointer(), frame_pointer(machine)];
         let is_saved = |&reg: &PhysReg| {
             tables.contains(rule.word, reg)
-                && !machine.is_reserved(reg)
+                && !pointers.contains(&Some(reg))
                 && has_any(&self.written, tables, reg)
         };
         self.saved.clear();
@@ -129,9 +132,13 @@ impl Needs {
     }
 }
 
+fn frame_pointer(machine: &Machine) -> Option<PhysReg> {
+    machine.frame_rule()?.frame_pointer.filter(|_| machine.frame_is(FrameCondition::UsesFramePointer))
+}
+
 /// The register in which the prologue leaves the caller's frame pointer.
 fn frame_pointer_copy(machine: &Machine) -> Option<PhysReg> {
-    machine.frame_rule()?.frame_pointer_copy.filter(|_| machine.frame_is(FrameCondition::UsesFramePointer))
+    frame_pointer(machine).and(machine.frame_rule()?.frame_pointer_copy)
 }
 
 fn has_any(units: &IdSet<UnitId>, tables: &Tables, reg: PhysReg) -> bool {
