@@ -37,6 +37,7 @@ pub use function::Function;
 pub(crate) use inst::BlockCode;
 pub use inst::{InstMarks, InstNotes};
 pub use operand::{AnyReg, Operand, OperandFlags, OperandValue};
+pub(crate) use text::AttributeKey;
 pub use text::Text;
 pub use virt_reg::VirtRegNotes;
 

@@ -51,10 +51,22 @@ impl Attributes {
     }
 }
 
-#[inline]
-fn digest(key: &str) -> u8 {
-    let letter = |index: usize| key.as_bytes().get(index).copied().unwrap_or(0);
-    (key.len() as u8).wrapping_mul(29) ^ letter(0).rotate_left(3) ^ letter(key.len() / 2)
+/// The name of an attribute, prepared for asking many functions.
+#[derive(Clone, Copy)]
+pub(crate) struct AttributeKey<'a> {
+    name: &'a str,
+    digest: u8,
+}
+
+impl<'a> AttributeKey<'a> {
+    #[inline(always)]
+    pub fn new(name: &'a str) -> Self {
+        let letter = |index: usize| name.as_bytes().get(index).copied().unwrap_or(0);
+        Self {
+            name,
+            digest: (name.len() as u8).wrapping_mul(29) ^ letter(0).rotate_left(3) ^ letter(name.len() / 2),
+        }
+    }
 }
 
 impl Body {
@@ -81,18 +93,24 @@ impl Body {
     }
 
     /// The value of a function attribute, such as `"frame-pointer"`. One without a value gives `""`.
-    #[inline]
+    #[inline(always)]
     pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attribute_by_key(AttributeKey::new(key))
+    }
+
+    #[inline(always)]
+    pub(crate) fn attribute_by_key(&self, key: AttributeKey<'_>) -> Option<&str> {
+        if self.attributes.digests[usize::from(key.digest / 64)] >> (key.digest % 64) & 1 == 0 {
+            return None;
+        }
         self.attribute_position(key).map(|index| self.text(self.attributes.entries[index].value))
     }
 
-    #[inline]
-    fn attribute_position(&self, key: &str) -> Option<usize> {
-        let digest = digest(key);
-        if self.attributes.digests[usize::from(digest / 64)] >> (digest % 64) & 1 == 0 {
-            return None;
-        }
-        self.attributes.entries.iter().position(|entry| entry.digest == digest && self.text(entry.key) == key)
+    fn attribute_position(&self, AttributeKey { name, digest }: AttributeKey<'_>) -> Option<usize> {
+        self.attributes
+            .entries
+            .iter()
+            .position(|entry| entry.digest == digest && self.text(entry.key) == name)
     }
 
     /// The function's attributes, as keys and values.
@@ -102,12 +120,16 @@ impl Body {
 
     /// Adds a function attribute or changes its value.
     pub fn set_attribute(&mut self, key: &str, value: &str) {
-        match self.attribute_position(key) {
+        let prepared = AttributeKey::new(key);
+        match self.attribute_position(prepared) {
             Some(index) if self.text(self.attributes.entries[index].value) == value => {}
             Some(index) => self.attributes.entries[index].value = self.add_text(value),
             None => {
-                let entry =
-                    Attribute { digest: digest(key), key: self.add_text(key), value: self.add_text(value) };
+                let entry = Attribute {
+                    digest: prepared.digest,
+                    key: self.add_text(key),
+                    value: self.add_text(value),
+                };
                 self.attributes.digests[usize::from(entry.digest / 64)] |= 1 << (entry.digest % 64);
                 self.attributes.entries.push(entry);
             }

@@ -1,6 +1,6 @@
 //! Evaluates the conditions of rules.
 
-use crate::ir::Body;
+use crate::ir::{AttributeKey, Body};
 use crate::tables::rules::{Condition, ConditionId, FrameCondition, Guarded, Rules};
 use crate::tables::{FeatureId, HwModeId, IdSet};
 
@@ -8,7 +8,7 @@ use crate::tables::{FeatureId, HwModeId, IdSet};
 pub(super) struct Truths {
     holds: Vec<bool>,
     /// The conditions that ask about the function. The generator allows at most 64.
-    questions: Vec<&'static Condition>,
+    questions: Vec<(AttributeKey<'static>, &'static [&'static str])>,
 }
 
 /// The answers of one function to the questions that rules can ask.
@@ -75,8 +75,8 @@ impl Truths {
                 Condition::Feature(feature) => features.contains(feature),
                 Condition::HwMode(wanted) => wanted == mode,
                 Condition::Frame(shape) => answers.frame.is(shape),
-                Condition::Attribute(..) => {
-                    truths.questions.push(condition);
+                Condition::Attribute(key, values) => {
+                    truths.questions.push((AttributeKey::new(key), values));
                     answers.questions >> (truths.questions.len() - 1) & 1 != 0
                 }
             };
@@ -88,12 +88,10 @@ impl Truths {
     pub fn ask(&self, body: &Body, stack_alignment: u32) -> Answers {
         let mut questions = 0;
         let asked = if body.attributes().next().is_some() { &self.questions[..] } else { &[] };
-        for (index, question) in asked.iter().enumerate() {
-            if let Condition::Attribute(key, values) = question {
-                let holds =
-                    body.attribute(key).is_some_and(|value| values.is_empty() || values.contains(&value));
-                questions |= u64::from(holds) << index;
-            }
+        for (index, &(key, values)) in self.questions.iter().enumerate() {
+            let holds =
+                body.attribute_by_key(key).is_some_and(|value| values.is_empty() || values.contains(&value));
+            questions |= u64::from(holds) << index;
         }
         Answers { questions, frame: FrameShape::of(body, stack_alignment) }
     }

@@ -30,10 +30,11 @@ pub(super) struct Registers {
 /// What has been learnt of a register.
 #[derive(Clone, Copy, Default)]
 struct Footprint {
-    /// Its units in `word`. None until it is first met, or if it has several words.
+    /// Its units, in the word of the first. None until it is first met, or if it has several words.
     bits: u64,
-    word: u16,
     first_unit: u16,
+    /// Whether it overlaps a member of an allocatable class, once that is known.
+    is_in_class: Option<bool>,
     /// For a use and for a definition: the number of the machine on which it does not matter, or one less if it does.
     verdicts: [u16; 2],
 }
@@ -93,7 +94,7 @@ impl Registers {
     fn any(&mut self, reg: PhysReg, mut test: impl FnMut(&mut Word, u64) -> bool) -> bool {
         match self.footprints[reg.index()] {
             Footprint { bits: 0, .. } => self.any_by_units(reg, &mut test),
-            Footprint { word, bits, .. } => test(&mut self.words[usize::from(word)], bits),
+            Footprint { first_unit, bits, .. } => test(&mut self.words[usize::from(first_unit / 64)], bits),
         }
     }
 
@@ -106,8 +107,7 @@ impl Registers {
             let bits = chunk.iter().fold(0, |bits, unit| bits | 1 << (unit.index() % 64));
             if chunk.len() == units.len() {
                 let footprint = &mut self.footprints[reg.index()];
-                (footprint.word, footprint.bits, footprint.first_unit) =
-                    (word as u16, bits, chunk[0].index() as u16);
+                (footprint.bits, footprint.first_unit) = (bits, chunk[0].index() as u16);
             }
             test(&mut self.words[word], bits)
         })
@@ -184,7 +184,9 @@ impl Registers {
             })
         };
         let may_hold = tables.units(reg).iter().any(|&unit| !machine.reserved_units().contains(unit))
-            && (is_in_class(reg) || tables.aliases(reg).any(is_in_class));
+            && *self.footprints[reg.index()]
+                .is_in_class
+                .get_or_insert_with(|| is_in_class(reg) || tables.aliases(reg).any(is_in_class));
         let matters = [may_hold, may_hold || writes_mask(machine, reg)];
         self.footprints[reg.index()].verdicts = matters.map(|it| self.machine_number - u16::from(it));
     }
@@ -260,9 +262,9 @@ impl Registers {
     /// Gives a register to a value if it is free, and says whether it was. The caller tells the value.
     #[inline(always)]
     fn take_if_free(&mut self, name: VirtReg, reg: PhysReg) -> bool {
-        let Footprint { bits, word, mut first_unit, .. } = self.footprints[reg.index()];
+        let Footprint { bits, mut first_unit, .. } = self.footprints[reg.index()];
         if bits != 0 {
-            let word = &mut self.words[usize::from(word)];
+            let word = &mut self.words[usize::from(first_unit / 64)];
             if (word.values | word.fixed) & bits != 0 {
                 return false;
             }
@@ -322,6 +324,7 @@ impl Registers {
     /// The best register for a value that `is_available` accepts: the suggested one, its hint, or the
     /// first in the order.
     #[inline(always)]
+    #[expect(clippy::manual_find, reason = "rustc does not inline `find` into the hot loop")]
     pub fn first_available(
         &mut self,
         machine: &Machine,
@@ -338,10 +341,12 @@ impl Registers {
                 return Some(reg);
             }
         }
-        class.order.iter().copied().find(
-            #[inline(always)]
-            |&reg| is_available(self, reg),
-        )
+        for &reg in &class.order {
+            if is_available(self, reg) {
+                return Some(reg);
+            }
+        }
+        None
     }
 }
 
