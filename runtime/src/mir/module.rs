@@ -78,6 +78,9 @@ impl<'a> Module<'a> {
             }
             start = end + "---".len();
         }
+        if self.ir.is_none() && self.functions.is_empty() {
+            return fault(0..0, "the file is empty: it has neither LLVM IR nor a function");
+        }
         Ok(())
     }
 

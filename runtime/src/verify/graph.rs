@@ -4,6 +4,7 @@
 //! several nodes there. Nodes are numbered in preorder of the dominator tree, so those that a node
 //! dominates are the next few, and of two that dominate a third the higher is the nearer.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -24,6 +25,8 @@ type Nodes = SmallVec<[Node; 4]>;
 #[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<NodeData>,
+    /// By node. These grow with the square of the depth of loops, and many functions need none.
+    frontiers: OnceCell<Vec<Nodes>>,
 }
 
 #[derive(Clone, Default)]
@@ -37,8 +40,6 @@ pub(super) struct NodeData {
     pub dominator: Node,
     /// One past the last node that it dominates.
     pub subtree_end: Node,
-    /// Where its dominance ends.
-    pub frontier: Nodes,
     successors: Nodes,
 }
 
@@ -47,7 +48,7 @@ impl Graph {
         self.cut_blocks(body);
         let order = self.find_dominators();
         self.renumber(&order);
-        self.find_frontiers();
+        self.frontiers.take();
     }
 
     pub fn node(&self, node: Node) -> &NodeData {
@@ -61,6 +62,11 @@ impl Graph {
 
     pub fn dominates(&self, above: Node, below: Node) -> bool {
         (above..self.node(above).subtree_end).contains(&below)
+    }
+
+    /// Where a node's dominance ends.
+    pub fn frontier(&self, node: Node) -> &[Node] {
+        &self.frontiers.get_or_init(|| self.find_frontiers())[node as usize]
     }
 
     /// A node's instructions in a function that has the graph's blocks, if those that delimit it are there.
@@ -182,16 +188,16 @@ impl Graph {
         }
     }
 
-    fn find_frontiers(&mut self) {
+    fn find_frontiers(&self) -> Vec<Nodes> {
+        let mut frontiers = vec![Nodes::new(); self.nodes.len()];
         for join in self.code_nodes() {
-            let dominator = self.node(join).dominator;
-            for index in 0..self.node(join).predecessors.len() {
-                let mut node = self.node(join).predecessors[index];
-                while node != dominator && self.node(node).frontier.last() != Some(&join) {
-                    self.nodes[node as usize].frontier.push(join);
+            for &(mut node) in &self.node(join).predecessors {
+                while node != self.node(join).dominator && frontiers[node as usize].last() != Some(&join) {
+                    frontiers[node as usize].push(join);
                     node = self.node(node).dominator;
                 }
             }
         }
+        frontiers
     }
 }

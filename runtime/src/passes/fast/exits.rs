@@ -17,7 +17,7 @@ use super::Run;
 use super::registers::Holder;
 use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
-use crate::tables::{IdSet, OpcodeId, PhysReg, SubRegId, VirtReg};
+use crate::tables::{IdSet, OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
 use crate::{Error, ErrorKind};
 
 impl Run<'_> {
@@ -33,6 +33,7 @@ impl Run<'_> {
         if body.is_debug(inst) {
             self.locate_debug_values(body, inst);
         } else if body.operands(inst).iter().any(|operand| operand.affects_regs()) {
+            self.share_among_terminators(body, &body.insts(block)[earlier.start..=earlier.end]);
             let operands = body.insts(block)[earlier]
                 .iter()
                 .filter(|&&it| !body.is_debug(it))
@@ -44,6 +45,29 @@ impl Run<'_> {
         }
         self.state.code.push(inst);
         Ok(())
+    }
+
+    /// Nothing can be evicted between terminators, so the last must leave the others the registers that
+    /// they need. This finds some for all at once, and makes them hints.
+    fn share_among_terminators(&mut self, body: &Body, terminators: &[Inst]) {
+        let insts = || terminators.iter().filter(|&&inst| !body.is_debug(inst));
+        let selected = |&inst: &Inst| body.operands(inst).iter().filter_map(|&it| self.selected(it));
+        if insts().filter(|&inst| selected(inst).next().is_some()).count() < 2 {
+            return;
+        }
+        let values = insts().flat_map(selected).filter(|&it| self.state.values[it].reg.get().is_none());
+        let values: BTreeSet<_> = values.collect();
+        let times = |unit| if self.holder(unit) == Holder::Nobody { Times::empty() } else { Times::all() };
+        let mut taken: Vec<_> = (0..self.tables.unit_count()).map(UnitId::new).map(times).collect();
+        for reg in insts().flat_map(|&inst| body.operands(inst)).filter_map(|it| it.phys()) {
+            self.tables.units(reg).iter().for_each(|unit| taken[unit.index()] = Times::all());
+        }
+        let demand =
+            |&value| Demand { candidates: &self.machine.class(body.class(value)).order, times: Times::all() };
+        let regs = solve(self.tables, &values.iter().map(demand).collect::<Vec<_>>(), taken);
+        for (value, reg) in values.into_iter().zip(regs.unwrap_or_default()) {
+            self.state.values[value].hint = reg.into();
+        }
     }
 
     /// Keeps the live-ins of the successors that `inst` enters from the middle of the block.

@@ -118,7 +118,7 @@ impl Reach {
         let mut next = 0;
         while let Some(site) = sites.get(next) {
             next += 1;
-            let joins = graph.node(site.node).frontier.iter();
+            let joins = graph.frontier(site.node).iter();
             for &join in joins.filter(|&&join| is_complete || join != top && graph.dominates(top, join)) {
                 if self.seen[join as usize].0 != self.search {
                     self.seen[join as usize] = (self.search, sites.len());
