@@ -1,12 +1,16 @@
 //! The tests that cross crates, in one binary because linking is slow.
 
+mod allocation;
 mod backend;
+mod cases;
+mod checking;
 mod constraints;
 mod disjoint_ties;
 mod generated;
 mod hints;
 mod kill_flags;
 mod manual;
+mod mir;
 mod ordinary_c;
 mod riscv_rules;
 mod wave;

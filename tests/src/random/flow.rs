@@ -64,7 +64,13 @@ pub fn generate(palette: &Palette, seed: u64, has_debug_values: bool) -> Body {
             0
         };
         for _ in 0..phi_count {
-            let class = generator.any_class();
+            let (class, tables) = (generator.any_class(), generator.body.tables());
+            // At a landing pad, the result needs a register beside the one that the unwinder sets.
+            let is_taken =
+                |&reg| plan.flags == BlockFlags::LANDING_PAD && tables.overlaps(reg, palette.fixed[0].0);
+            if generator.machine.class(class).order.iter().all(is_taken) {
+                continue;
+            }
             plan.phis.push(vec![Operand::def(generator.body.new_virt_reg(class))]);
         }
     }
