@@ -186,8 +186,16 @@ impl Pair<'_> {
         let accesses = |body, inst, index| {
             SlotAccess::of(body, inst).filter(|it| it.operand == index).map(|it| (it.loads, it.stores))
         };
+        let is_described = || {
+            before
+                .tables()
+                .operand_class(before.opcode(self.old), from, self.setting.machine.hw_mode())
+                .is_some()
+        };
         let carries_value = match (old.value(), new.value()) {
             (OperandValue::Virt(_), _) => new.is_reg() && old.is_def() == new.is_def(),
+            // A source that the opcode does not fix may be read from a copy.
+            (OperandValue::Phys(_), _) if old.is_use() && (old.is_tied() || is_described()) => new.is_use(),
             (OperandValue::Phys(reg), OperandValue::Phys(other)) => {
                 before.tables().sub_reg(other, part) == Some(reg) && old.is_def() == new.is_def()
             }
