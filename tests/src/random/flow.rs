@@ -190,12 +190,14 @@ impl Generator<'_> {
         let mut early = self.values.len();
         match sudden {
             Some(to) if plans[to].flags.contains(BlockFlags::LANDING_PAD) => {
+                let copy = |phi: &Vec<Operand>| self.body.new_copy(phi[0], phi[phi.len() - 2]);
+                let copies: Vec<_> = plans[to].phis.iter().map(copy).collect();
                 self.label();
-                self.call();
+                self.call(&copies);
                 self.label();
                 self.release_all();
             }
-            Some(to) => self.asm_goto(Block::new(to)),
+            Some(to) => self.leaving_for(plans, &[to], |this| this.asm_goto(Block::new(to))),
             None => {}
         }
         successors.iter().for_each(|&to| self.feed_phis(&mut plans[to]));
@@ -205,13 +207,22 @@ impl Generator<'_> {
         match successors.split_last() {
             None => self.ret(),
             Some((&last, others)) => {
-                self.branches(others);
+                self.leaving_for(plans, &successors, |this| this.branches(others));
                 self.jump(last);
             }
         }
         sudden.into_iter().for_each(|to| self.add_edge(to));
         plans[index].early = self.values[inherited..early].to_vec();
         plans[index].late = self.values[early..].to_vec();
+    }
+
+    /// No store can follow an exit, so its result is in one register on all the edges into a block that reads
+    /// it. Other exits may have no room for that; so if there are any, results are new and that block reads none.
+    fn leaving_for(&mut self, plans: &[Plan], targets: &[usize], make_exit: impl FnOnce(&mut Self)) {
+        let was_ssa = self.is_ssa;
+        self.is_ssa |= targets.iter().any(|&to| plans[to].predecessors.len() > 1);
+        make_exit(self);
+        self.is_ssa = was_ssa;
     }
 
     fn feed_phis(&mut self, to: &mut Plan) {

@@ -1,6 +1,6 @@
 //! Makes a function that shows a fault as small as a few kinds of cut can.
 
-use tdgen_runtime::ir::{Block, Body, Operand, OperandFlags};
+use tdgen_runtime::ir::{Block, Body, Inst, Operand, OperandFlags};
 use tdgen_runtime::tables::{IdSet, InstFlags, OpcodeId};
 use tdgen_runtime::verify::Verifier;
 
@@ -31,7 +31,7 @@ pub fn shrink(mut body: Body, mut still_fails: impl FnMut(&Body) -> bool) -> Bod
                     .successors(block)
                     .iter()
                     .any(|it| body.insts(block).get(body.before_leaving(block, it.to)) == Some(&inst));
-                if !leaves && !is_throwing {
+                if !leaves && !is_throwing && !feeds_fixed_register(&body, block, inst) {
                     has_shrunk |= attempt(&mut body, &|body| {
                         body.retain_insts(block, |other| other != inst);
                         Some(())
@@ -42,6 +42,16 @@ pub fn shrink(mut body: Body, mut still_fails: impl FnMut(&Body) -> bool) -> Bod
         }
     }
     body
+}
+
+/// Without such an instruction a physical register might live longer, and leave others no room.
+fn feeds_fixed_register(body: &Body, block: Block, inst: Inst) -> bool {
+    let later = || body.insts(block).iter().skip_while(|&&it| it != inst).skip(1);
+    let mut results = body.operands(inst).iter().filter(|it| it.is_def()).filter_map(|it| it.phys());
+    results.any(|result| {
+        let sources = later().flat_map(|&it| body.operands(it)).filter(|it| it.is_use());
+        sources.filter_map(|it| it.phys()).any(|source| body.tables().overlaps(source, result))
+    })
 }
 
 /// Removes an edge with the branch that takes it.

@@ -16,7 +16,7 @@ impl Generator<'_> {
             25..28 => self.change_width(),
             28..31 => self.inline_asm(),
             31..33 => self.sink(),
-            33..35 => Some(self.call()),
+            33..35 => Some(self.call(&[])),
             35 => self.hold(),
             36..38 => self.release(),
             38 => self.bundle(),
@@ -250,10 +250,13 @@ impl Generator<'_> {
         }
     }
 
-    /// Whatever is held becomes an argument, and the results are held afterwards.
-    pub fn call(&mut self) -> Inst {
+    /// Whatever is held becomes an argument, and the results are held afterwards. The arguments leave room
+    /// for the `copies` that will come just before the call.
+    pub fn call(&mut self, copies: &[Inst]) -> Inst {
         for _ in 0..self.rng.usize(..4) {
-            self.hold();
+            if self.hold().is_some() && !copies.iter().all(|&copy| self.fits_together(&[copy])) {
+                self.held.pop();
+            }
         }
         loop {
             let opcode = self.pick(&self.palette.calls);

@@ -140,8 +140,10 @@ impl Run<'_> {
     pub(super) fn store_late(&mut self, body: &mut Body) -> Result<(), Error> {
         while let Some(name) = self.state.crossings.late.pop() {
             let last = std::mem::replace(&mut self.state.values[name].last, Unstored::NONE);
-            self.store_at(body, name, last)?;
+            self.state.crossings.earlier.push((name, last));
         }
+        // Where a copy has been dropped, two stores of one register meet, and the one that kills it goes last.
+        self.state.crossings.earlier.sort_by_key(|(_, unstored)| unstored.is_read_below);
         while let Some((name, unstored)) = self.state.crossings.earlier.pop() {
             if self.state.values[name].crosses_blocks {
                 self.store_at(body, name, unstored)?;

@@ -17,7 +17,7 @@ use super::Run;
 use super::registers::Holder;
 use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
-use crate::tables::{IdSet, OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
+use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
 use crate::{Error, ErrorKind};
 
 impl Run<'_> {
@@ -96,24 +96,39 @@ impl Run<'_> {
 
     /// Moves the results of exits into physical registers, and says whether there were any.
     pub(super) fn carry_results_over_edges(&self, body: &mut Body) -> Result<bool, Error> {
-        let crossing = read_before_written(body);
         let mut defining_exits = BTreeMap::<VirtReg, BTreeSet<Exit>>::new();
         for exit in body.layout().iter().flat_map(|&block| Exit::both(block)) {
             let results = exit.insts(body).flat_map(|inst| body.operands(inst)).filter(|it| it.is_def());
-            for value in results.filter_map(|&it| self.selected(it)).filter(|&value| crossing.contains(value))
-            {
+            for value in results.filter_map(|&it| self.selected(it)) {
                 defining_exits.entry(value).or_default().insert(exit);
             }
         }
-        for (&value, exits) in &defining_exits {
-            self.carry(body, value, exits)?;
+        let mut has_carried = false;
+        for (value, mentions) in Mentions::of(body, defining_exits.keys().copied()) {
+            let live = mentions.blocks_entered_alive(body);
+            let mut exits = defining_exits.remove(&value).unwrap_or_default();
+            // After an `asm goto` the block goes on, and can store what only that path needs.
+            exits.retain(|exit| {
+                matches!(exit, Exit::End(_)) || exit.targets(body).any(|to| live.contains(&to))
+            });
+            if !live.is_empty() && !exits.is_empty() {
+                self.carry(body, value, &exits, &live)?;
+                has_carried = true;
+            }
         }
-        Ok(!defining_exits.is_empty())
+        Ok(has_carried)
     }
 
     #[cold]
-    fn carry(&self, body: &mut Body, value: VirtReg, definers: &BTreeSet<Exit>) -> Result<(), Error> {
-        let receivers: BTreeSet<_> = definers.iter().flat_map(|exit| exit.targets(body)).collect();
+    fn carry(
+        &self,
+        body: &mut Body,
+        value: VirtReg,
+        definers: &BTreeSet<Exit>,
+        live: &BTreeSet<Block>,
+    ) -> Result<(), Error> {
+        let targets = definers.iter().flat_map(|exit| exit.targets(body));
+        let receivers: BTreeSet<_> = targets.filter(|to| live.contains(to)).collect();
         let mut senders = definers.clone();
         for &to in &receivers {
             let exits = body.predecessors(to).iter().flat_map(|&from| Exit::both(from));
@@ -221,20 +236,51 @@ impl Run<'_> {
     }
 }
 
-/// The values that some block reads before it writes them.
-fn read_before_written(body: &Body) -> IdSet<VirtReg> {
-    let mut crossing = IdSet::new();
-    let mut writer = vec![None; body.virt_reg_count()];
-    for &block in body.layout() {
-        for &inst in body.insts(block).iter().filter(|&&inst| !body.is_debug(inst)) {
-            let regs = |is_wanted: fn(Operand) -> bool| {
-                body.operands(inst).iter().filter(move |&&it| is_wanted(it)).filter_map(|it| it.virt())
-            };
-            crossing.extend(regs(Operand::reads).filter(|reg| writer[reg.index()] != Some(block)));
-            regs(Operand::is_def).for_each(|reg| writer[reg.index()] = Some(block));
+/// Where a value is read and written.
+#[derive(Default)]
+struct Mentions {
+    /// The blocks that read it before they write it.
+    readers: Vec<Block>,
+    /// The blocks that write all of it, each with whether that comes before any way out from its middle.
+    writers: BTreeMap<Block, bool>,
+}
+
+impl Mentions {
+    fn of(body: &Body, values: impl Iterator<Item = VirtReg>) -> BTreeMap<VirtReg, Self> {
+        let mut all: BTreeMap<_, _> = values.map(|value| (value, Self::default())).collect();
+        for &block in body.layout() {
+            let ways_out = body.successors(block).iter().filter(|edge| !body.block_flags(edge.to).is_empty());
+            let first_exit =
+                ways_out.map(|edge| body.before_leaving(block, edge.to)).min().unwrap_or(usize::MAX);
+            for (position, &inst) in body.insts(block).iter().enumerate() {
+                let is_early = position < first_exit || body.opcode(inst) == OpcodeId::INLINEASM_BR;
+                let operands = || body.operands(inst).iter();
+                let overwrites = |operand: &&Operand| operand.is_def() && !operand.reads();
+                for operand in operands().filter(|it| it.reads()).chain(operands().filter(overwrites)) {
+                    match operand.virt().and_then(|value| all.get_mut(&value)) {
+                        Some(mentions) if mentions.writers.contains_key(&block) => {}
+                        Some(mentions) if operand.reads() => mentions.readers.push(block),
+                        Some(mentions) => _ = mentions.writers.insert(block, is_early),
+                        None => {}
+                    }
+                }
+            }
         }
+        all
     }
-    crossing
+
+    fn blocks_entered_alive(mut self, body: &Body) -> BTreeSet<Block> {
+        let mut live = BTreeSet::new();
+        while let Some(block) = self.readers.pop() {
+            if live.insert(block) {
+                let is_sudden = !body.block_flags(block).is_empty();
+                let passes =
+                    |from: &&Block| self.writers.get(from).is_none_or(|&is_early| is_sudden && !is_early);
+                self.readers.extend(body.predecessors(block).iter().filter(passes));
+            }
+        }
+        live
+    }
 }
 
 /// A way out of a block on which a value can be made.
