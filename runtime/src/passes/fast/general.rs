@@ -390,13 +390,41 @@ impl Run<'_> {
             Holder::Fixed if !registers.claimed(unit).contains(Times::WRITE) => Times::all(),
             _ => registers.claimed(unit),
         });
-        let regs = solve(self.tables, &demands, taken.collect()).map_err(|index| {
+        let taken: Vec<_> = taken.collect();
+        let regs = solve(self.tables, &demands, taken.clone())
+            .or_else(|index| self.share_undefined(body, inst, &demands, taken).ok_or(index));
+        let regs = regs.map_err(|index| {
             Error::new(body, inst, ErrorKind::NoFreeRegister(values[plan.wants[index].value].class))
         })?;
         for (want, reg) in self.state.plan.wants.iter_mut().zip(regs) {
             want.reg = Some(reg);
         }
         Ok(())
+    }
+
+    /// Solves without the undefined sources, which then take any register that is not clobbered early.
+    fn share_undefined(
+        &self,
+        body: &Body,
+        inst: Inst,
+        demands: &[Demand<'_>],
+        taken: Vec<Times>,
+    ) -> Option<Vec<PhysReg>> {
+        let wants = &self.state.plan.wants;
+        let count = wants.iter().position(|want| !want.is_def && !want.reads)?;
+        let mut regs = solve(self.tables, &demands[..count], taken).ok()?;
+        let fixed = body.operands(inst).iter().filter(|it| it.is_early_clobber()).filter_map(|it| it.phys());
+        let chosen = wants.iter().zip(&regs).filter(|it| it.0.is_early_clobber).map(|it| *it.1);
+        let early: Vec<_> = fixed.chain(chosen).collect();
+        for demand in &demands[count..] {
+            regs.push(
+                *demand
+                    .candidates
+                    .iter()
+                    .find(|&&reg| early.iter().all(|&it| !self.tables.overlaps(reg, it)))?,
+            );
+        }
+        Some(regs)
     }
 
     fn commit(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {
