@@ -81,7 +81,10 @@ fn random_functions_survive_printing_before_and_after_allocation() {
                 text.lines().filter(|it| !it.contains("successors:")).collect::<Vec<_>>().join("\n")
             };
             assert_eq!(code(read.to_string()), code(built.to_string()), "{}, seed {seed}", palette.name);
+            // Reading closes the gaps that removed slots leave among the numbers.
+            let has_gaps = read.frame.objects().count() < read.frame.slot_count();
             let text = mir::print_module([&read]);
+            let text = if has_gaps { mir::print_module([&reread(&text)]) } else { text };
             assert_eq!(mir::print_module([&reread(&text)]), text);
         }
     }

@@ -86,6 +86,7 @@ impl Prover {
     }
 
     fn claim_pieces(&mut self, wanted: &[Piece], found: &[Piece], is_too_new: bool, node: Option<Node>) {
+        let first = self.pending.len();
         for want in wanted.iter().filter(|want| !matches!(want.origin, Origin::Clobber(_))) {
             let mut claim = |start, bits, found| {
                 let wanted = (want.origin, want.offset + start);
@@ -103,6 +104,8 @@ impl Prover {
                 claim(covered, want.bits - covered, (Origin::Undefined, 0));
             }
         }
+        // The lowest bits are tried first, so that a message speaks of those.
+        self.pending[first..].reverse();
     }
 
     /// Says whether a claim may hold, and adds those that it rests on.
