@@ -1,7 +1,7 @@
 //! Reading and writing MIR text.
 
+use tdgen_runtime::Pipeline;
 use tdgen_runtime::mir::{self, Module, Selection, Source};
-use tdgen_runtime::{OptLevel, Pipeline};
 use tdgen_tests::random::generate;
 
 use crate::cases::{self, PALETTES, assert_none, palette, scaled};
@@ -19,6 +19,7 @@ fn pass_through(text: &str, passes: &str) -> String {
     out + module.text_before(module.function_count())
 }
 
+const ALLOCATION: &str = "phi-node-elimination,two-address-instruction,regallocfast";
 const EVERYTHING: &str = include_str!("everything.mir");
 
 #[test]
@@ -28,7 +29,7 @@ fn what_no_pass_changes_passes_through() {
 
 #[test]
 fn allocation_updates_the_fields() {
-    let text = pass_through(EVERYTHING, "phi-node-elimination,two-address-instruction,regallocfast");
+    let text = pass_through(EVERYTHING, ALLOCATION);
     let squeezed = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let wanted = [
         "noPhis: true",
@@ -67,7 +68,7 @@ fn files_as_people_save_them_give_the_same_code() {
 #[test]
 fn random_functions_survive_printing_before_and_after_allocation() {
     for palette in &*PALETTES {
-        let mut pipeline = Pipeline::standard(OptLevel::O0, palette.subtarget.tables()).unwrap();
+        let mut pipeline = Pipeline::parse(ALLOCATION, palette.subtarget.tables()).unwrap();
         let reread = |text: &str| mir::parse(text, &palette.subtarget).unwrap().remove(0);
         for seed in 0..scaled(12) {
             // Reading scales the probabilities of edges to their sum, so the first text is no fixed point.
@@ -81,10 +82,7 @@ fn random_functions_survive_printing_before_and_after_allocation() {
                 text.lines().filter(|it| !it.contains("successors:")).collect::<Vec<_>>().join("\n")
             };
             assert_eq!(code(read.to_string()), code(built.to_string()), "{}, seed {seed}", palette.name);
-            // Reading closes the gaps that removed slots leave among the numbers.
-            let has_gaps = read.frame.objects().count() < read.frame.slot_count();
             let text = mir::print_module([&read]);
-            let text = if has_gaps { mir::print_module([&reread(&text)]) } else { text };
             assert_eq!(mir::print_module([&reread(&text)]), text);
         }
     }
