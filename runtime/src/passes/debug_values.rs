@@ -19,22 +19,32 @@ pub(crate) fn make_unknown(body: &mut Body, inst: Inst, index: usize) {
     *operand = Operand::NO_REG.with(operand.flags() & OperandFlags::DEBUG);
 }
 
-/// Says that the value of an operand fills a spill slot, or that it is nowhere if that cannot be said.
+/// Says that the value of an operand is in a spill slot, or that it is nowhere if that cannot be said.
 pub(crate) fn point_at_slot(body: &mut Body, inst: Inst, index: usize, slot: StackSlot) {
     let operands = body.operands(inst);
+    // The low part of a register lies at the start of its slot.
+    let bits = match operands[index].sub_reg() {
+        part if part.is_none() => Some(8 * body.frame[slot].size as i64),
+        part => match body.tables().sub_reg_range(part, body.subtarget().hw_mode()) {
+            Some((0, bits)) => Some(bits.into()),
+            _ => None,
+        },
+    };
+    let Some(bits) = bits.filter(|_| body.frame[slot].stack_id == "default") else {
+        return make_unknown(body, inst, index);
+    };
     let is_expressed = match body.opcode(inst) {
-        _ if operands[index].sub_reg().is_some() || body.frame[slot].stack_id != "default" => false,
         // The second operand is 0 if the first holds the variable's address, and `$noreg` if its value.
         OpcodeId::DBG_VALUE if index == 0 && operands.len() == 4 => {
             let was_address = operands[1].as_imm().is_some();
             body.operands_mut(inst)[1] = Operand::imm(0);
             !was_address || dereference_after(body, inst, 3, EXPRESSION)
         }
-        OpcodeId::DBG_VALUE_LIST if index >= 2 => {
+        OpcodeId::DBG_VALUE_LIST if index >= 2 && operands[index].sub_reg().is_none() => {
             dereference_after(body, inst, 1, &format!("DW_OP_LLVM_arg, {}", index - 2))
         }
         OpcodeId::DBG_PHI if operands.len() == 2 => {
-            body.push_operand(inst, Operand::imm(8 * body.frame[slot].size as i64));
+            body.push_operand(inst, Operand::imm(bits));
             true
         }
         _ => false,

@@ -117,10 +117,16 @@ impl Run<'_> {
             return true;
         }
         let mut fixed = self.fixed_regs_after(index);
+        let is_call = self.body.operands(self.inst(index)).iter().any(|it| it.as_reg_mask().is_some());
         let mut roots = SmallVec::<[VirtReg; 8]>::new();
         for position in 0..self.body.operands(self.inst(index)).len() {
             let operand = self.body.operands(self.inst(index))[position];
             fixed.extend(operand.phys());
+            // The rest of a tuple would have to survive the call in the register that gets its result.
+            let is_part = |place: Place| sides.iter().any(|it| it.root == place.root && it.part.is_some());
+            if is_call && operand.is_def() && self.place(operand).is_some_and(is_part) {
+                return false;
+            }
             let root = self.place(operand).map(|place| place.root);
             roots.extend(
                 root.filter(|&root| sides.iter().all(|side| side.root != root) && !roots.contains(&root)),
