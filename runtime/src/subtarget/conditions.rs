@@ -88,7 +88,7 @@ impl Truths {
     pub fn ask(&self, body: &Body, stack_alignment: u32) -> Answers {
         let mut questions = 0;
         let asked = if body.attributes().next().is_some() { &self.questions[..] } else { &[] };
-        for (index, &(key, values)) in self.questions.iter().enumerate() {
+        for (index, &(key, values)) in asked.iter().enumerate() {
             let holds =
                 body.attribute_by_key(key).is_some_and(|value| values.is_empty() || values.contains(&value));
             questions |= u64::from(holds) << index;

@@ -167,12 +167,12 @@ impl Pair<'_> {
         // An implicit result may go, since its readers are checked, and so may what the old opcode itself reads.
         let (tables, opcode) = (before.tables(), before.opcode(self.old));
         let mut next = form.items.len();
-        for from in tables.inst(opcode).num_operands()..old.len() {
+        for (from, operand) in old.iter().enumerate().skip(tables.inst(opcode).num_operands()) {
             let is_listed = |reg| tables.implicit_uses(opcode).iter().any(|&it| tables.overlaps(it, reg));
             match (next..new.len()).find(|&to| self.link(from, to, SubRegId::NONE, &mut links)) {
                 Some(to) => next = to + 1,
-                None if old[from].is_def()
-                    || form.opcode != opcode && old[from].phys().is_some_and(is_listed) => {}
+                None if operand.is_def()
+                    || form.opcode != opcode && operand.phys().is_some_and(is_listed) => {}
                 None => return None,
             }
         }

@@ -12,9 +12,11 @@ use crate::tables::{ClassId, HwModeId, PhysReg, SubRegId, Tables};
 pub(super) struct Layouts {
     tables: &'static Tables,
     mode: HwModeId,
-    regs: Vec<OnceCell<Box<RegLayout>>>,
-    parts: Vec<OnceCell<Box<[OnceCell<Box<PartLayout>>]>>>,
+    regs: Vec<Lazy<RegLayout>>,
+    parts: Vec<Lazy<[Lazy<PartLayout>]>>,
 }
+
+type Lazy<T> = OnceCell<Box<T>>;
 
 pub(super) struct RegLayout {
     /// In order. Each starts at the start of its cell.
