@@ -10,6 +10,7 @@ mod disjoint_ties;
 mod generated;
 mod hints;
 mod kill_flags;
+mod greedy;
 mod manual;
 mod mir;
 mod ordinary_c;

@@ -115,11 +115,12 @@ impl FixedRegs {
 
     #[inline(always)]
     fn occupy_reg(&mut self, machine: &Machine, reg: PhysReg, start: Option<Point>, end: Point) {
-        let units = || machine.tables().units(reg).iter().copied();
         let count =
             *self.tracked_counts[reg.index()].get_or_insert_with(|| count_up_to_last_tracked(machine, reg));
         if count != 0 {
-            units().take(count.into()).for_each(|unit| self.occupy(machine, unit, start, end));
+            for &unit in &machine.tables().units(reg)[..count.into()] {
+                self.occupy(machine, unit, start, end);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Run;
 use super::pieces::PieceId;
-use crate::passes::splitting::tune;
+
 use crate::pipeline::SplitReason;
 use crate::tables::PhysReg;
 
@@ -38,26 +38,24 @@ impl Run<'_> {
         let cascade = if piece.cascade == 0 { self.cascade_count + 1 } else { piece.cascade };
         let (mut best, mut limit) = (None, piece.weight);
         let mut victims = Victims::new();
-        let share = tune(3, 0.0);
+
         for &reg in &self.machine.class(piece.class).order {
             if !self.matrix.survives(self.tables, reg, self.footprint.calls) {
                 continue;
             }
             victims.clear();
-            let (mut heaviest, mut total) = (0.0f32, 0.0);
+            let mut heaviest = 0.0f32;
             let is_possible = self.matrix.all_rivals(self.tables, reg, &self.footprint, |rival| {
                 if victims.iter().rev().any(|&victim| victim == rival) {
                     return true;
                 }
                 victims.push(rival);
                 let rival = &self.pieces[rival];
-                (heaviest, total) = (heaviest.max(rival.weight), total + rival.weight);
-                !rival.is_minimal()
-                    && heaviest + share * (total - heaviest) < limit
-                    && (is_urgent || rival.cascade < cascade && victims.len() < MAX_VICTIMS)
+                heaviest = heaviest.max(rival.weight);
+                heaviest < limit && (is_urgent || rival.cascade < cascade && victims.len() < MAX_VICTIMS)
             });
             if is_possible {
-                (best, limit) = (Some((reg, victims.clone())), heaviest + share * (total - heaviest));
+                (best, limit) = (Some((reg, victims.clone())), heaviest);
             }
         }
         let (reg, victims) = best?;

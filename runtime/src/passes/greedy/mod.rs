@@ -14,7 +14,9 @@
 //! | `matrix` | Who has which unit when |
 //! | `hints` | The registers that save copies |
 //! | `assign`, `evict` | Getting a register |
-//! | `split` | Choosing regions, by minimum cuts |
+//! | `sharing` | Staying in a fixed register beside a copy |
+//! | `obstacles` | The points at which no register is free |
+//! | `split`, `region` | Choosing regions, by minimum cuts |
 //! | `carve` | Making pieces of them |
 //! | `rescue` | Solving one instruction's operands together |
 
@@ -45,7 +47,7 @@ use crate::analysis::{BlockFrequencies, LiveIntervals};
 use crate::ir::{Body, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::rules::Filter;
-use crate::tables::{Tables, VirtReg};
+use crate::tables::{PhysReg, Tables, VirtReg};
 use crate::{Error, Machine};
 
 /// The pass `greedy`. [`VirtRegRewriter`](super::VirtRegRewriter) has to follow it.
@@ -96,6 +98,7 @@ struct Run<'a> {
     is_folded: &'a mut Vec<bool>,
     folds: &'a mut Vec<(VirtReg, u32, Fold)>,
     shared: &'a mut Vec<Sharing>,
+    /// The links that splitting has looked at, as a measure of its work.
     link_count: u64,
     cascade_count: u32,
     eviction_count: u64,
@@ -186,7 +189,7 @@ impl Run<'_> {
             self.measure(id);
             let (has_failed, is_whole) = (self.pieces[id].has_failed, self.pieces[id].depth == 0);
             let (free, missed) = self.free_reg(id);
-            if free.is_some() && is_whole && missed.is_some_and(|hint| self.split_around_hint(id, hint)) {
+            if is_whole && free.is_some_and(|reg| self.is_split_instead(id, reg, missed)) {
                 continue;
             }
             if let Some(reg) = free.or_else(|| if has_failed { None } else { self.evict_for(id) }) {
@@ -202,6 +205,13 @@ impl Run<'_> {
         }
         self.mend_hints();
         Ok(())
+    }
+
+    /// Splits a value for which a register is free, if that is cheaper than taking it.
+    #[inline]
+    fn is_split_instead(&mut self, id: PieceId, free: PhysReg, missed_hint: Option<PhysReg>) -> bool {
+        missed_hint.is_some_and(|hint| self.split_around_hint(id, hint))
+            || self.footprint.calls.any() && self.needs_saving(free) && self.split_to_spare_saving(id)
     }
 }
 

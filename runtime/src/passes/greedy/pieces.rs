@@ -6,7 +6,7 @@ use super::Run;
 use crate::analysis::{Access, AccessFlags, LiveIntervals, Point, Segment};
 use crate::ir::Body;
 use crate::passes::Selection;
-use crate::passes::splitting::tune;
+
 use crate::pipeline::SplitReason;
 use crate::tables::{ClassId, PhysReg, VirtReg};
 
@@ -16,7 +16,7 @@ pub(super) type PieceId = u32;
 /// Points added to each range's length, so that the weights of short ones differ by their accesses and not
 /// by an instruction more or less.
 const LENGTH_BIAS: f32 = 100.0;
-const REMATERIALIZABLE_DISCOUNT: f32 = 0.5;
+const REMATERIALIZABLE_DISCOUNT: f32 = 0.3;
 
 #[derive(Clone)]
 pub(super) struct Piece {
@@ -32,7 +32,7 @@ pub(super) struct Piece {
 
     /// Whether some copy of its value has a virtual register on the other side.
     pub has_virtual_copies: bool,
-    /// Whether some copy of its value has a register on the other side that could be allocated.
+    /// Whether some copy of its value has a fixed register on the other side that it could take.
     pub has_fixed_copies: bool,
     /// It can only evict pieces with a lower number, and those inherit its own.
     pub cascade: u32,
@@ -185,11 +185,9 @@ impl Run<'_> {
         self.pieces[id].weight = if info.spill.is_none() && !is_rematerialized {
             f32::INFINITY
         } else {
-            let discount = if is_rematerialized { tune(1, REMATERIALIZABLE_DISCOUNT) } else { 1.0 };
+            let discount = if is_rematerialized { REMATERIALIZABLE_DISCOUNT } else { 1.0 };
             let scale = info.spill_weight_scale as f32 * discount;
-            let length = self.pieces.length(id) as f32;
-            let boost = if length <= tune(15, 0.0) { 1e6 } else { 1.0 };
-            self.access_cost(id) * scale * boost / (length + tune(2, LENGTH_BIAS))
+            self.access_cost(id) * scale / (self.pieces.length(id) as f32 + LENGTH_BIAS)
         };
     }
 

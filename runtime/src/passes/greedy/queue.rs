@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 use super::Run;
 use super::pieces::PieceId;
 
-use crate::passes::splitting::tune;
-
+/// A range within a block counts as a long one from this many points for each register of its class.
+const POINTS_PER_REG: u32 = 8;
 const RANK_BITS: u32 = 24;
 const MAX_RANK: u32 = (1 << RANK_BITS) - 1;
 
@@ -45,7 +45,7 @@ impl Run<'_> {
         self.queue.later.push(entry);
     }
 
-    /// Long ranges go first, as short ones can fill the holes between them. Those within a block go in the
+    /// Ranges that want a fixed register go first, then long ones, as short ones can fill the holes between them. Those within a block go in the
     /// order of the code, which needs the fewest registers. A piece that has failed waits for all the
     /// others, so that it is split around what they really take.
     #[inline]
@@ -58,25 +58,19 @@ impl Run<'_> {
             let class = self.tables.class(piece.class);
             let (start, end) = self.pieces.extent(id);
             let position = numbering.position_at(start);
+            let is_long = |points: u32| {
+                points > 64 && points > POINTS_PER_REG * self.machine.class(piece.class).order.len() as u32
+            };
             let is_local = piece.depth == 0
                 && !class.global_priority
-                && (end.0 - start.0 <= 64
-                    || (end.0 - start.0) as f32
-                        <= tune(13, 8.0) * self.machine.class(piece.class).order.len() as f32)
                 && start != numbering.start(position)
-                && end < numbering.end(position);
+                && end < numbering.end(position)
+                && !is_long(end.0 - start.0);
             let rank = if is_local { MAX_RANK - start.index().min(MAX_RANK) } else { length_rank() };
             let wants_fixed = piece.hint.is_some()
                 || piece.has_fixed_copies && (piece.depth == 0 || self.is_copied_to_or_from_fixed(id));
             let flags = 1 << 7 | u32::from(wants_fixed) << 6 | u32::from(!is_local) << 5;
-            let wide = u32::from(class.allocation_priority.min(31));
-            let upper = match tune(14, 0.0) as u32 {
-                0 => flags | wide,
-                1 => flags & !32 | wide << 1 | u32::from(!is_local),
-                2 => 128 | wide << 2 | flags >> 5 & 3,
-                _ => flags & !64 | wide,
-            };
-            upper << RANK_BITS | rank
+            (flags | u32::from(class.allocation_priority.min(31))) << RANK_BITS | rank
         };
         u64::from(priority) << 32 | u64::from(!id)
     }

@@ -8,28 +8,38 @@ use super::pieces::PieceId;
 use super::split::Splitter;
 use crate::analysis::{Access, AccessFlags, Point};
 use crate::ir::AnyReg;
-use crate::passes::splitting::{End, LinkCosts, Links, NEVER, Scope, StopKind, tune};
+use crate::passes::splitting::{End, LinkCosts, Links, NEVER, Scope, StopKind};
 use crate::pipeline::SplitReason;
 use crate::tables::PhysReg;
 
-pub(super) type Candidates = SmallVec<[PhysReg; 8]>;
+/// The registers for which a region is cut out and compared.
+const CANDIDATE_COUNT: usize = 2;
+/// Registers that a call in the range clobbers differ little, so only this many are looked at.
+const MAX_CLOBBERED: usize = 3;
+/// An obstacle in a block without an access is often one of many that a single move gets around.
+const PASSING_SHARE: f32 = 0.15;
+/// Longer ranges seldom gain from a split around a hint, and take long to try.
+const MAX_HINTED_BLOCKS: usize = 64;
+/// The share of its copies' cost that such a split has to save.
+const MIN_HINTED_GAIN: f32 = 0.3;
+
+pub(super) type Candidates = SmallVec<[PhysReg; CANDIDATE_COUNT]>;
 
 impl Run<'_> {
     /// The few registers that are taken in the fewest and coldest of the piece's blocks, the best first.
     pub(super) fn promising_regs(&mut self, id: PieceId) -> Candidates {
         let (hints, numbering) = (self.hints(id), self.live.numbering());
-        let (count, passing_share) = (tune(10, 2.0) as usize, tune(18, 0.3));
-        let mut best = SmallVec::<[(f32, PhysReg); 8]>::new();
+
+        let mut best = SmallVec::<[(f32, PhysReg); CANDIDATE_COUNT + 1]>::new();
         let mut clobbered_count = 0;
         for &reg in self.machine.class(self.pieces[id].class).order.iter().rev() {
-            // Registers that a call clobbers differ little.
             let is_plain = !self.matrix.survives(self.tables, reg, self.footprint.calls)
                 && hints.iter().all(|hint| hint.0 != reg);
             clobbered_count += usize::from(is_plain);
-            if is_plain && clobbered_count > tune(22, 3.0) as usize {
+            if is_plain && clobbered_count > MAX_CLOBBERED {
                 continue;
             }
-            let limit = best.get(count - 1).map_or(f32::INFINITY, |worst| worst.0);
+            let limit = best.get(CANDIDATE_COUNT - 1).map_or(f32::INFINITY, |worst| worst.0);
             let mut loss = -hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
             let mut accesses = self.pieces.accesses(id);
             self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
@@ -38,13 +48,13 @@ impl Run<'_> {
                 let indices = numbering.indices(position);
                 accesses = &accesses[accesses.iter().take_while(|it| it.index < indices.start).count()..];
                 let is_accessed = accesses.first().is_some_and(|it| it.index < indices.end);
-                loss += self.blocks.cost(position) * if is_accessed { 1.0 } else { passing_share };
+                loss += self.blocks.cost(position) * if is_accessed { 1.0 } else { PASSING_SHARE };
                 (loss < limit).then(|| numbering.end(position))
             });
             // Registers with the same loss nearly always have the same obstacles.
             if loss < limit && best.iter().all(|other| other.0 != loss) {
                 best.insert(best.partition_point(|other| other.0 < loss), (loss, reg));
-                best.truncate(count);
+                best.truncate(CANDIDATE_COUNT);
             }
         }
         best.into_iter().map(|(_, reg)| reg).collect()
@@ -53,12 +63,9 @@ impl Run<'_> {
     /// Finds the register that can serve the piece best, and colours where it does.
     pub(super) fn colour_for_best_reg(&mut self, id: PieceId, candidates: &[PhysReg]) -> Option<PhysReg> {
         let mut best = (0.0, None);
-        let share = tune(12, 1.0);
+
         for &reg in candidates {
-            let worth = |_: &Self, access: &Access| {
-                if access.flags.contains(AccessFlags::FAKE) { 0.0 } else { share }
-            };
-            let gain = self.cut_for_reg(id, reg, tune(11, 1.0), worth);
+            let gain = self.cut_for_reg(id, reg, |access| !access.flags.contains(AccessFlags::FAKE));
             if gain > best.0 {
                 best = (gain, Some(reg));
                 self.splitter.clear_colours();
@@ -68,15 +75,9 @@ impl Run<'_> {
         best.1
     }
 
-    /// Cuts out the region in which a register is worth taking, and returns what that gains. `worth` is what
-    /// an access gains by it, in instructions.
-    fn cut_for_reg(
-        &mut self,
-        id: PieceId,
-        reg: PhysReg,
-        leaving_share: f32,
-        worth: impl Fn(&Self, &Access) -> f32,
-    ) -> f32 {
+    /// Cuts out the region in which a register is worth taking, and returns what that gains. `gains` says
+    /// whether an access saves an instruction by it.
+    fn cut_for_reg(&mut self, id: PieceId, reg: PhysReg, gains: impl Fn(&Access) -> bool) -> f32 {
         let Splitter { links, obstacles, cut, ends, is_worth_keeping, .. } = &mut *self.splitter;
         obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
         ends.clear();
@@ -95,21 +96,21 @@ impl Run<'_> {
             is_worth_keeping.push(is_free);
             if link.from != Links::OPEN && link.to != Links::OPEN {
                 let staying = if is_free { 0.0 } else { NEVER };
-                cut.link(
-                    from,
-                    to,
-                    LinkCosts { entering: link.cost, leaving: link.cost * leaving_share, staying },
+                cut.link(from, to, LinkCosts { entering: link.cost, leaving: link.cost, staying });
+            }
+        }
+        let accesses = self.pieces.accesses(id);
+        for (&kind, stop) in links.stops.iter().zip(0..) {
+            if let StopKind::Access(place) = kind
+                && gains(&accesses[place as usize])
+            {
+                cut.reward(
+                    End::node(stop),
+                    self.blocks.cost_at(self.live.numbering(), accesses[place as usize].index),
                 );
             }
         }
-        for stop in 0..self.splitter.links.stops.len() {
-            if let StopKind::Access(place) = self.splitter.links.stops[stop] {
-                let access = &self.pieces.accesses(id)[place as usize];
-                let gain = worth(self, access) * self.blocks.cost_at(self.live.numbering(), access.index);
-                self.splitter.cut.reward(End::node(stop as u32), gain);
-            }
-        }
-        self.splitter.cut.solve()
+        cut.solve()
     }
 
     /// Splits a whole value that cannot have the fixed register that it is copied from or to, if it is cheaper
@@ -119,7 +120,11 @@ impl Run<'_> {
         let (class, numbering) = (self.pieces[id].class, self.live.numbering());
         let (start, end) = self.pieces.extent(id);
         let span = numbering.position_at(end.previous()) - numbering.position_at(start);
-        if span == 0 || span > tune(19, 200.0) as usize || self.machine.class(class).spill.is_none() {
+        if !self.pieces[id].has_fixed_copies
+            || span == 0
+            || span > MAX_HINTED_BLOCKS
+            || self.machine.class(class).spill.is_none()
+        {
             return false;
         }
         self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, hint);
@@ -142,9 +147,9 @@ impl Run<'_> {
             return false;
         }
         self.build_links(id, Scope::All);
-        let worth = |_: &Self, access: &Access| f32::from(savable.binary_search(&access.index).is_ok());
+        let gains = |access: &Access| savable.binary_search(&access.index).is_ok();
         if self.splitter.links.stops.contains(&StopKind::BarredJunction)
-            || self.cut_for_reg(id, hint, 1.0, worth) <= total * tune(20, 0.1)
+            || self.cut_for_reg(id, hint, gains) <= total * MIN_HINTED_GAIN
         {
             return false;
         }

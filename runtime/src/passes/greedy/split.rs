@@ -10,7 +10,7 @@ use super::carve::Colour;
 use super::obstacles::Obstacles;
 use super::pieces::PieceId;
 use crate::analysis::{AccessFlags, Point};
-use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind, least, tune};
+use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind};
 use crate::pipeline::SplitReason;
 
 /// A value is split again and again for as long as this many passes over it take; then it is spilled.
@@ -18,6 +18,22 @@ const MAX_PASSES: u32 = 12;
 const MIN_WORK: u32 = 200;
 /// The points from which a value that can be computed anywhere is not worth splitting by region.
 const HUGE_LENGTH: u32 = 4 * 5000;
+
+/// The points for each access from which a range is so sparse that a reload more or less does not matter.
+const SPARSE_LENGTH: u32 = 4 * 2000;
+/// A value that can be computed anywhere is computed at each read, if that costs at most this many times
+/// what computing it once does.
+const MAX_RECOMPUTING: f32 = 3.0;
+/// The splits of one value that may keep obstacles, and the price of one, as a multiple of the piece's weight.
+const MAX_HOPEFUL_DEPTH: u8 = 2;
+const OBSTACLE_PRICE: f32 = 4.0;
+/// An access is hot if it costs this many times what the start of its range does.
+const HOT_RATIO: f32 = 2.0;
+/// The costs of a copy, and of leaving a register when the slot may be stale, as shares of a reload's.
+const COPY_SHARE: f32 = 0.4;
+const STORE_SHARE: f32 = 0.5;
+/// The share of the cost of saving a register that its first value is charged: later ones use it for free.
+const SAVING_SHARE: f32 = 0.2;
 
 /// The state of a split, kept for its memory.
 #[derive(Default)]
@@ -40,9 +56,8 @@ pub(super) struct Splitter {
 struct Prices {
     /// For each point of a link that has an obstacle.
     obstacle: f32,
-    /// For leaving a register: this share of a store there, or of the dearest store that could be needed.
+    /// For leaving a register, as a share of an instruction's cost.
     store_share: f32,
-    dearest_store: f32,
     /// For the first store, as a share of an instruction's cost; nothing if the value is stored anyway.
     first_store: f32,
 }
@@ -94,7 +109,9 @@ impl Run<'_> {
         let size = self.live.accesses(value).len() + self.live.numbering().block_count();
         let has_time =
             self.values[value.index()].work <= (size as u32).saturating_mul(MAX_PASSES).max(MIN_WORK);
-        if !has_time || self.pieces.accesses(id).is_empty() || self.is_better_recomputed(id) {
+        let access_count = self.pieces.accesses(id).len() as u32;
+        let is_sparse = || self.pieces.length(id) / access_count > SPARSE_LENGTH && !self.has_hot_access(id);
+        if !has_time || access_count == 0 || is_sparse() || self.is_better_recomputed(id) {
             self.open_junctions(id, true);
             self.build_links(id, Scope::OpenJunctions);
         } else {
@@ -117,7 +134,7 @@ impl Run<'_> {
         self.link_count += self.splitter.links.links.len() as u64;
     }
 
-    /// Whether computing the piece before each read costs no more than computing it once does.
+    /// Whether computing the piece before each read costs little more than computing it once does.
     fn is_better_recomputed(&mut self, id: PieceId) -> bool {
         let (value, numbering) = (self.pieces[id].value, self.live.numbering());
         let Some(write) = self.live.only_write(value).filter(|_| self.is_rematerialized(value)) else {
@@ -125,7 +142,7 @@ impl Run<'_> {
         };
         let reads = self.pieces.accesses(id).iter().filter(|access| access.index != write);
         reads.map(|read| self.blocks.cost_at(numbering, read.index)).sum::<f32>()
-            <= self.blocks.cost_at(numbering, write) * tune(16, 1.0)
+            <= self.blocks.cost_at(numbering, write) * MAX_RECOMPUTING
     }
 
     fn split_by_cut(&mut self, id: PieceId, stays_in_blocks: bool) -> bool {
@@ -133,7 +150,7 @@ impl Run<'_> {
         let prices = self.prices(id);
         self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &info.order);
         if !self.splitter.obstacles.is_empty() || stays_in_blocks {
-            let obstacle = tune(4, 4.0) * piece.weight / info.spill_weight_scale as f32;
+            let obstacle = OBSTACLE_PRICE * piece.weight / info.spill_weight_scale as f32;
             if !stays_in_blocks && self.may_evict_once_split(id) {
                 self.build_links(id, Scope::All);
                 return self.split_around_obstacles(id, Prices { obstacle, ..prices })
@@ -161,23 +178,37 @@ impl Run<'_> {
         self.split_around_obstacles(id, prices)
     }
 
-    /// Whether a part of the piece could weigh much more than all of it does, as it is accessed in a loop.
+    /// Spills a cold value, which has been measured, if that is cheaper than saving another register.
+    pub(super) fn split_to_spare_saving(&mut self, id: PieceId) -> bool {
+        let (value, info) = (self.pieces[id].value, self.machine.class(self.pieces[id].class));
+        if info.spill.is_none() || self.access_cost(id) >= SAVING_SHARE * 2.0 * self.blocks.cost(0) {
+            return false;
+        }
+        let unsaved: Vec<_> = info.order.iter().copied().filter(|&reg| !self.needs_saving(reg)).collect();
+        self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &unsaved);
+        if self.splitter.obstacles.is_empty() {
+            return false;
+        }
+        self.open_junctions(id, false);
+        self.build_links(id, Scope::OpenJunctions);
+        let prices = self.prices(id);
+        let is_split = self.split_around_obstacles(id, prices);
+        self.values[value.index()].reason = is_split.then_some(SplitReason::CalleeSavedCost);
+        is_split
+    }
+
+    fn has_hot_access(&self, id: PieceId) -> bool {
+        let numbering = self.live.numbering();
+        let hot = self.blocks.cost(numbering.position_at(self.pieces.extent(id).0)) * HOT_RATIO;
+        self.pieces.accesses(id).iter().any(|access| self.blocks.cost_at(numbering, access.index) > hot)
+    }
+
+    /// Whether a part of the piece could weigh much more than all of it does, and have a use for that.
     fn may_evict_once_split(&self, id: PieceId) -> bool {
-        let (piece, numbering) = (&self.pieces[id], self.live.numbering());
-        let outside = self.blocks.cost(numbering.position_at(self.pieces.extent(id).0)) * tune(21, 2.0);
-        piece.depth < tune(5, 2.0) as u8
-            && self
-                .pieces
-                .accesses(id)
-                .iter()
-                .any(|access| self.blocks.cost_at(numbering, access.index) > outside)
-            && self
-                .machine
-                .class(piece.class)
-                .order
-                .iter()
-                .rev()
-                .any(|&reg| self.matrix.survives(self.tables, reg, self.footprint.calls))
+        let mut order = self.machine.class(self.pieces[id].class).order.iter();
+        self.pieces[id].depth < MAX_HOPEFUL_DEPTH
+            && self.has_hot_access(id)
+            && order.rfind(|&&reg| self.matrix.survives(self.tables, reg, self.footprint.calls)).is_some()
     }
 
     /// Opens the junctions from which the piece can get to an access without an obstacle, or else none.
@@ -217,19 +248,12 @@ impl Run<'_> {
 
     fn prices(&mut self, id: PieceId) -> Prices {
         let value = self.pieces[id].value;
-        let is_free = self.is_rematerialized(value);
-        let is_spilled = self.values[value.index()].is_spilled;
-        // A value with one write is stored once, however often it leaves a register.
-        let (store_share, dearest_store) = match self.live.only_write(value) {
-            Some(_) if is_free || is_spilled => (0.0, 0.0),
-            Some(index) => (tune(6, 0.0), self.blocks.cost_at(self.live.numbering(), index)),
-            None => (tune(7, 0.5), NEVER),
-        };
+        let is_stored_anyway = self.is_rematerialized(value) || self.values[value.index()].is_spilled;
         Prices {
             obstacle: NEVER,
-            store_share,
-            dearest_store,
-            first_store: if is_free || is_spilled { 0.0 } else { tune(17, 1.0) },
+            // A value with one write is stored once, however often it leaves a register.
+            store_share: if self.live.only_write(value).is_some() { 0.0 } else { STORE_SHARE },
+            first_store: if is_stored_anyway { 0.0 } else { 1.0 },
         }
     }
 
@@ -252,14 +276,14 @@ impl Run<'_> {
         ));
         cut.reset(ends.len());
         is_worth_keeping.clear();
-        let copy_share = tune(8, 0.4);
+
         for link in &links.links {
             let (from, to) = (ends[link.from as usize], ends[link.to as usize]);
             let copies =
-                |stop: u32| if stop_colours[stop as usize] == Colour::Chosen { copy_share } else { 0.0 };
+                |stop: u32| if stop_colours[stop as usize] == Colour::Chosen { COPY_SHARE } else { 0.0 };
             let mut costs = LinkCosts {
                 entering: link.cost,
-                leaving: least(link.cost, prices.dearest_store) * prices.store_share,
+                leaving: link.cost * prices.store_share,
                 staying: link.cost * (copies(link.from) + copies(link.to)),
             };
             let mut limit = costs.entering + costs.leaving;

@@ -7,7 +7,7 @@ use crate::ir::{Block, BlockFlags, Body};
 
 /// What an instruction costs just by being there, in runs for each call. Without it, cold code would
 /// be filled with any number of reloads to save one in code that is barely warmer.
-const SIZE_COST: f32 = 0.05;
+const SIZE_COST: f32 = 0.15;
 
 /// Facts about blocks, by position.
 #[derive(Default)]
@@ -46,8 +46,8 @@ pub(super) struct SuddenExit {
 impl Blocks {
     pub fn reset(&mut self, body: &Body, frequencies: &BlockFrequencies) {
         self.costs.clear();
-        let size_cost = super::tune(0, SIZE_COST);
-        self.costs.extend(body.layout().iter().map(|&block| frequencies.of(block) + size_cost));
+
+        self.costs.extend(body.layout().iter().map(|&block| frequencies.of(block) + SIZE_COST));
         self.borders.iter_mut().for_each(Vec::clear);
     }
 

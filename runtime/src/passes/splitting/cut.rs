@@ -11,7 +11,7 @@ const IN: u32 = u32::MAX;
 
 /// Costs are never NaN, so this can be one instruction where `f32::min` is five.
 #[inline(always)]
-pub(crate) fn least(a: f32, b: f32) -> f32 {
+fn least(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
