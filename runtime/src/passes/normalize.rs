@@ -41,6 +41,7 @@ fn separate_all(body: &mut Body, live: &LiveIntervals) {
 /// Carries a value into `target` in a register of its own, as a PHI would.
 fn separate(body: &mut Body, value: VirtReg, target: Block) {
     let predecessors = body.predecessors(target).to_vec();
+    // One copy cannot serve both ways. The value then keeps one register from the `asm goto` to the block's end.
     if predecessors.iter().any(|&block| is_entered_in_two_ways(body, block, target)) {
         return;
     }
@@ -62,7 +63,17 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
             }
             insert_copy(body, block, position + 1, value, carrier);
         }
-        insert_copy(body, block, position, carrier, value);
+        // Just before a call, its arguments may leave no register for the copy.
+        let writes =
+            |&inst: &Inst| body.operands(inst).iter().any(|it| it.is_def() && it.virt() == Some(value));
+        let after_write = body.insts(block)[..position].iter().rposition(writes).map(|write| write + 1);
+        insert_copy(
+            body,
+            block,
+            after_write.unwrap_or(body.after_labels(block).min(position)),
+            carrier,
+            value,
+        );
     }
     insert_copy(body, target, body.after_labels(target), value, carrier);
 }
@@ -88,17 +99,17 @@ fn insert_copy(body: &mut Body, block: Block, position: usize, to: VirtReg, from
 
 /// An undefined source may have any register but that of an early clobber, so it has to compete for one.
 fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst) {
+    let is_free = |operand: &Operand| operand.is_use() && operand.is_undef() && !operand.is_tied();
     for place in 0..body.operands(inst).len() {
         let operand = body.operands(inst)[place];
-        let Some(old) =
-            operand.virt().filter(|_| operand.is_use() && operand.is_undef() && !operand.is_tied())
-        else {
+        let Some(old) = operand.virt().filter(|_| is_free(&operand)) else {
             continue;
         };
         let new = body.new_virt_reg_like(old);
-        let operand = &mut body.operands_mut(inst)[place];
-        operand.set_reg(new);
-        operand.set(OperandFlags::UNDEF, false);
+        for operand in body.operands_mut(inst).iter_mut().filter(|it| is_free(it) && it.virt() == Some(old)) {
+            operand.set_reg(new);
+            operand.set(OperandFlags::UNDEF, false);
+        }
         let position = body.insts(block).iter().position(|&other| other == inst).unwrap_or(0);
         let definition = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(new)]);
         body.insert(block, position.min(body.first_terminator(block)), definition);

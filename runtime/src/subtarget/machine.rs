@@ -27,6 +27,7 @@ pub struct Machine {
     cost_column: usize,
     classes: Vec<OnceLock<Box<ClassInfo>>>,
     pub(super) parts: Vec<OnceLock<ClassParts>>,
+    pub(super) shelters: Vec<OnceLock<Option<ClassId>>>,
 }
 
 /// What a [`Machine`] knows of a register class.
@@ -143,6 +144,7 @@ impl Machine {
             frame_rule,
             cost_column,
             classes: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
+            shelters: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
             parts: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),
             truths,
         }

@@ -12,6 +12,7 @@ mod hooks;
 mod machine;
 mod parts;
 mod rewrite;
+mod shelter;
 mod spill;
 mod stencil;
 mod template;

@@ -119,3 +119,9 @@ fn a_debug_value_follows_its_value_to_the_slot_and_back() {
         text.lines().filter_map(|line| line.trim().strip_prefix("DBG_VALUE ")?.split(", !").next()).collect();
     assert_eq!(places, ["$r0, $noreg", "%stack.0, 0", "$r0, $noreg"]);
 }
+
+#[test]
+fn a_value_of_a_scarce_class_waits_in_another_register_rather_than_in_a_slot() {
+    let code = "bb.0:\nINLINEASM &a, 1, def %0:acc\nINLINEASM &a, 1, implicit-def dead $r0\nRET implicit %0";
+    allocate("tiny", code).assert_blocks(&["INLINEASM COPY INLINEASM COPY RET"]);
+}

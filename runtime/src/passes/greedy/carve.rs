@@ -235,6 +235,9 @@ impl Run<'_> {
             if is_lone_access || group.colour == Colour::Minimal {
                 piece.weight = f32::INFINITY;
             }
+            if is_lone_access {
+                self.release_sources_at_call(&mut piece);
+            }
             let new = self.pieces.all.len() as PieceId;
             self.pieces.all.push(piece);
             self.weigh(new);
@@ -267,6 +270,30 @@ impl Run<'_> {
                 group.next_access += 1;
             }
         }
+    }
+
+    /// Where a call reads some lanes of a lone access and writes others, the former need not outlive it.
+    fn release_sources_at_call(&mut self, piece: &mut Piece) {
+        let Access { index, writes, .. } = self.pieces.accesses[piece.accesses.start as usize];
+        let segments = &mut self.pieces.segments[piece.segments.start as usize..piece.segments.end as usize];
+        let is_call = || {
+            self.body.operands(self.live.numbering().inst(index)).iter().any(|it| it.as_reg_mask().is_some())
+        };
+        if writes.is_empty() || segments[segments.len() - 1].end != Point::after(index) || !is_call() {
+            return;
+        }
+        let mut kept = 0;
+        for place in 0..segments.len() {
+            let mut segment = segments[place];
+            if segment.start >= Point::middle(index) {
+                segment.lanes &= writes;
+            } else if !segment.lanes.overlaps(writes) {
+                segment.end = segment.end.min(Point::middle(index));
+            }
+            segments[kept] = segment;
+            kept += usize::from(segment.lanes.any());
+        }
+        piece.segments.end = piece.segments.start + kept as u32;
     }
 
     /// Lets an access do without a register, if it can.

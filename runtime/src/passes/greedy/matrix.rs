@@ -146,6 +146,10 @@ impl Matrix {
         Calls(calls)
     }
 
+    pub fn has_call_in(&self, start: Point, end: Point) -> bool {
+        self.masks.iter().any(|mask| words(start, end).any(|(word, bits)| self.row(mask.1)[word] & bits != 0))
+    }
+
     /// The rows of the calls that clobber a register.
     #[inline]
     fn clobbers(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> impl Iterator<Item = u32> {

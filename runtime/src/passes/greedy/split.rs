@@ -27,6 +27,8 @@ const MAX_RECOMPUTING: f32 = 3.0;
 /// The splits of one value that may keep obstacles, and the price of one, as a multiple of the piece's weight.
 const MAX_HOPEFUL_DEPTH: u8 = 2;
 const OBSTACLE_PRICE: f32 = 4.0;
+/// The points between two accesses that are near enough to share a reload at the cost of an eviction.
+const SHORT_LINK: u32 = 4 * 12;
 /// An access is hot if it costs this many times what the start of its range does.
 const HOT_RATIO: f32 = 2.0;
 /// The costs of a copy, and of leaving a register when the slot may be stale, as shares of a reload's.
@@ -56,6 +58,8 @@ pub(super) struct Splitter {
 struct Prices {
     /// For each point of a link that has an obstacle.
     obstacle: f32,
+    /// Only short links between accesses, without a call, may keep their obstacles.
+    is_cautious: bool,
     /// For leaving a register, as a share of an instruction's cost.
     store_share: f32,
     /// For the first store, as a share of an instruction's cost; nothing if the value is stored anyway.
@@ -158,7 +162,9 @@ impl Run<'_> {
             }
             self.open_junctions(id, stays_in_blocks);
             self.build_links(id, Scope::OpenJunctions);
-            return self.split_around_obstacles(id, prices);
+            let cautious = Prices { obstacle, is_cautious: true, ..prices };
+            return piece.depth < MAX_HOPEFUL_DEPTH && self.split_around_obstacles(id, cautious)
+                || self.split_around_obstacles(id, prices);
         }
         self.build_links(id, Scope::All);
         let candidates = self.promising_regs(id);
@@ -251,6 +257,7 @@ impl Run<'_> {
         let is_stored_anyway = self.is_rematerialized(value) || self.values[value.index()].is_spilled;
         Prices {
             obstacle: NEVER,
+            is_cautious: false,
             // A value with one write is stored once, however often it leaves a register.
             store_share: if self.live.only_write(value).is_some() { 0.0 } else { STORE_SHARE },
             first_store: if is_stored_anyway { 0.0 } else { 1.0 },
@@ -276,7 +283,11 @@ impl Run<'_> {
         ));
         cut.reset(ends.len());
         is_worth_keeping.clear();
-
+        let is_short = |link: &Link, from, to| {
+            (from, to) == (End::IN, End::IN)
+                && link.end.0.saturating_sub(link.start.0) <= SHORT_LINK
+                && !self.matrix.has_call_in(link.reach.0, link.reach.1)
+        };
         for link in &links.links {
             let (from, to) = (ends[link.from as usize], ends[link.to as usize]);
             let copies =
@@ -289,7 +300,7 @@ impl Run<'_> {
             let mut limit = costs.entering + costs.leaving;
             if !obstacles.any_in(link.reach.0, link.reach.1) {
                 limit += link.cost * prices.first_store;
-            } else if prices.obstacle < NEVER {
+            } else if prices.obstacle < NEVER && (!prices.is_cautious || is_short(link, from, to)) {
                 costs.staying +=
                     prices.obstacle * link.tail_start.min(link.end).0.saturating_sub(link.head_end.0) as f32;
             } else {

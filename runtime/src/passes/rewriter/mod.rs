@@ -26,15 +26,15 @@ use self::debug::Bindings;
 use self::live_ins::LiveIns;
 use self::moves::Move;
 use self::stores::StorePlacer;
-use super::Selection;
 use super::allocation::Allocation;
+use super::{GreedyAllocator, Selection};
 use crate::analysis::{LiveIntervals, Point};
 use crate::ir::{Block, Body, Inst, StackSlot};
 use crate::pipeline::{Addition, AdditionKind, Context, Contract, Decisions, Pass, Stay};
 use crate::tables::{Tables, VirtReg};
 use crate::{Error, Machine, Place};
 
-/// The pass `virt-reg-rewriter`. It has to follow [`GreedyAllocator`](super::GreedyAllocator).
+/// The pass `virt-reg-rewriter`. It has to follow [`GreedyAllocator`].
 #[derive(Default)]
 pub struct VirtRegRewriter {
     keeps_virt_regs: bool,
@@ -64,6 +64,8 @@ struct Run<'a> {
     live: &'a LiveIntervals,
     allocation: &'a mut Allocation,
     state: &'a mut State,
+    /// The classes in which values may wait instead of in slots, if a further round is to allocate those.
+    sheltering: Option<Selection>,
 }
 
 impl VirtRegRewriter {
@@ -87,6 +89,29 @@ impl Pass for VirtRegRewriter {
     }
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
+        let value_count = body.virt_reg_count();
+        let selection = self.rewrite(body, context, true)?;
+        // Values that wait in registers of a wider class are new virtual registers, for a second round.
+        if body.virt_reg_count() > value_count {
+            let decisions = context.decisions.take();
+            let result = GreedyAllocator::new(selection.filter)
+                .transform(body, context)
+                .and_then(|()| self.rewrite(body, context, false));
+            context.decisions = decisions;
+            result?;
+        }
+        Selection { keeps_virt_regs: self.keeps_virt_regs, ..selection }.finish(body)
+    }
+}
+
+impl VirtRegRewriter {
+    /// Makes the code for the latest allocation, and returns the values that it was for.
+    fn rewrite(
+        &mut self,
+        body: &mut Body,
+        context: &mut Context,
+        may_shelter: bool,
+    ) -> Result<Selection, Error> {
         let mut allocation = context.analyses.take::<Allocation>(body);
         let Some(selection) = allocation.selection else {
             return Err(Error::invalid(
@@ -106,6 +131,7 @@ impl Pass for VirtRegRewriter {
             live: &live,
             allocation: &mut allocation,
             state,
+            sheltering: may_shelter.then_some(selection),
         };
         run.plan_moves(body);
         let stays = context.decisions.is_some().then(|| run.stays());
@@ -121,7 +147,7 @@ impl Pass for VirtRegRewriter {
             all.push(Decisions { live: Arc::clone(&live), stays, additions: state.additions.clone() });
         }
         context.analyses.recycle(allocation);
-        Selection { keeps_virt_regs: self.keeps_virt_regs, ..selection }.finish(body)
+        Ok(selection)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::passes::remat::is_always_repeatable;
 use crate::pipeline::{Addition, AdditionKind, SplitReason};
 use crate::subtarget::{Part, SpillPlan};
 use crate::tables::rules::RewriteKind;
-use crate::tables::{PhysReg, VirtReg};
+use crate::tables::{ClassId, PhysReg, VirtReg};
 
 /// A part of a value that moves as one.
 struct Cell<'a> {
@@ -21,10 +21,21 @@ struct Cell<'a> {
     reason: SplitReason,
     plan: Option<&'a SpillPlan>,
     slot: Option<StackSlot>,
+    /// The class of a virtual register to use instead of a slot, and that register once it is needed.
+    shelter: Option<(ClassId, Option<VirtReg>)>,
     recipe: Option<Recipe>,
 }
 
 impl<'a> Cell<'a> {
+    fn is_stored(&self) -> bool {
+        self.slot.is_some() || matches!(self.shelter, Some((_, Some(_))))
+    }
+
+    fn shelter(&mut self, body: &mut Body) -> Option<VirtReg> {
+        let (class, reg) = self.shelter.as_mut()?;
+        Some(*reg.get_or_insert_with(|| body.new_virt_reg(*class)))
+    }
+
     fn slot(&mut self, body: &mut Body) -> (&'a SpillPlan, StackSlot) {
         let plan = self.plan.expect("a value is split only if it can be spilled or computed anywhere");
         (plan, *self.slot.get_or_insert_with(|| plan.new_slot(body)))
@@ -59,12 +70,17 @@ impl Run<'_> {
         let is_rematerialized = is_always_repeatable(body, self.machine, self.live, value);
         for (part, recipe, stores) in self.merged_cells(body, value, is_rematerialized) {
             let plan = self.machine.class(part.class).spill.as_ref();
-            let mut cell = Cell { value, part, reason, plan, slot: None, recipe };
+            let is_allowed = |&class: &ClassId| {
+                self.sheltering.is_some_and(|selection| selection.accepts(class))
+                    && !folds.iter().any(|fold| matches!(fold.2, Fold::Memory(_)))
+            };
+            let shelter = self.machine.shelter(part.class).filter(is_allowed).map(|class| (class, None));
+            let mut cell = Cell { value, part, reason, plan, slot: None, shelter, recipe };
             self.plan_arrivals(body, &mut cell);
             for &(_, index, fold) in folds {
                 self.plan_fold(body, &mut cell, index, fold);
             }
-            if let Some(recipe) = cell.recipe.filter(|_| cell.slot.is_none()) {
+            if let Some(recipe) = cell.recipe.filter(|_| !cell.is_stored()) {
                 self.remove_if_unused(body, value, recipe);
             } else {
                 for gap in stores.unwrap_or_else(|| self.store_gaps(body, value, part.lanes)) {
@@ -113,7 +129,14 @@ impl Run<'_> {
             self.state.moves.push(Move { gap, step: step(inst) });
             return self.note(cell, gap, AdditionKind::Rematerialization);
         }
-        let ((plan, slot), reg) = (cell.slot(body), self.part_of(whole, cell.part));
+        let reg = self.part_of(whole, cell.part);
+        if let Some(shelter) = cell.shelter(body) {
+            self.state
+                .moves
+                .push(Move { gap, step: step(body.new_copy(renamable(reg), Operand::read(shelter))) });
+            return self.note(cell, gap, AdditionKind::Copy);
+        }
+        let (plan, slot) = cell.slot(body);
         self.state.code.clear();
         self.machine.reload(body, plan, renamable(reg), slot.into(), &mut self.state.code);
         self.state.moves.extend(self.state.code.iter().map(|&inst| Move { gap, step: step(inst) }));
@@ -128,6 +151,10 @@ impl Run<'_> {
         gap: u32,
         step: fn(Inst) -> Step,
     ) {
+        if let Some(shelter) = cell.shelter(body) {
+            self.state.moves.push(Move { gap, step: step(body.new_copy(Operand::def(shelter), source)) });
+            return self.note(cell, gap, AdditionKind::Copy);
+        }
         let (plan, slot) = cell.slot(body);
         self.state.code.clear();
         self.machine.spill(body, plan, source, slot.into(), &mut self.state.code);

@@ -66,7 +66,8 @@ impl StorePlacer {
         links.build((live, &allocation.blocks), (value, is_per_lane), segments, writes, Scope::All);
 
         let is_undefined = |place: u32| {
-            body.opcode(live.numbering().inst(writes[place as usize].index)) == OpcodeId::IMPLICIT_DEF
+            writes[place as usize].reads.is_empty()
+                && body.opcode(live.numbering().inst(writes[place as usize].index)) == OpcodeId::IMPLICIT_DEF
         };
         let end = |stop: u32| match links.stops[stop as usize] {
             StopKind::Open => End::OUT,
