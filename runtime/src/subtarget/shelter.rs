@@ -34,7 +34,7 @@ impl Machine {
             let description = tables.class(wider);
             description.allocatable
                 && description.copy_cost >= 0
-                && 2 * tables.members(wider).len() >= 3 * tables.members(class).len()
+                && tables.members(wider).len() > tables.members(class).len()
         };
         tables
             .super_classes(class)
