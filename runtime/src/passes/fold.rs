@@ -39,7 +39,10 @@ impl Fold {
                 let (own, other) = if is_result { (to, from) } else { (from, to) };
                 let class = body.class(value);
                 let by_rule = machine.class(class).spill.as_ref().and_then(|plan| plan.operand_class());
-                let wanted = by_rule.filter(|_| !is_rematerialized).unwrap_or(class);
+                // A wider class need not have the same parts, or the instruction that computes the value.
+                let wanted = by_rule
+                    .filter(|_| !is_rematerialized && !machine.parts(class).is_tuple())
+                    .unwrap_or(class);
                 let is_plain = own.sub_reg().is_none() && from.reads() && other.virt() != Some(value);
                 (is_plain && can_stand_in(body, machine, selection, other, wanted)).then_some(Self::Copy)
             }

@@ -28,7 +28,10 @@ const MAX_RECOMPUTING: f32 = 3.0;
 const MAX_HOPEFUL_DEPTH: u8 = 2;
 const OBSTACLE_PRICE: f32 = 4.0;
 /// The points between two accesses that are near enough to share a reload at the cost of an eviction.
-const SHORT_LINK: u32 = 4 * 12;
+const SHORT_LINK: u32 = 4 * 100;
+/// Such a link is nearly always worth a try, and trying is cheap, so it may go on for more splits.
+const SHORT_LINK_DISCOUNT: f32 = 0.06;
+const MAX_CAUTIOUS_DEPTH: u8 = 5;
 /// An access is hot if it costs this many times what the start of its range does.
 const HOT_RATIO: f32 = 2.0;
 /// The costs of a copy, and of leaving a register when the slot may be stale, as shares of a reload's.
@@ -162,8 +165,8 @@ impl Run<'_> {
             }
             self.open_junctions(id, stays_in_blocks);
             self.build_links(id, Scope::OpenJunctions);
-            let cautious = Prices { obstacle, is_cautious: true, ..prices };
-            return piece.depth < MAX_HOPEFUL_DEPTH && self.split_around_obstacles(id, cautious)
+            let cautious = Prices { obstacle: obstacle * SHORT_LINK_DISCOUNT, is_cautious: true, ..prices };
+            return piece.depth < MAX_CAUTIOUS_DEPTH && self.split_around_obstacles(id, cautious)
                 || self.split_around_obstacles(id, prices);
         }
         self.build_links(id, Scope::All);
