@@ -39,14 +39,37 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn inst(&self, inst: Inst, out: &mut String) -> Result<(), Error> {
+        let fields = self.body.notes(inst).fields;
+        let written = if fields.is_none() {
+            self.code(inst, out)
+        } else {
+            self.labelled(inst, self.body.text(fields), out)
+        };
+        written.map_err(|reason| Error::invalid(self.body, inst, reason))
+    }
+
+    /// With the labels that MIR puts before and after it.
+    fn labelled(&self, inst: Inst, fields: &str, out: &mut String) -> Result<(), String> {
+        let label = |key, out: &mut String| {
+            let symbol = fields.split_once(key).and_then(|(_, rest)| rest.split_inclusive('>').next());
+            symbol.map_or(Ok(()), |it| {
+                write_mir_symbol(self.syntax, it.trim(), out).map(|()| out.push_str(":\n"))
+            })
+        };
+        label("pre-instr-symbol", out)?;
+        self.code(inst, out)?;
+        label("post-instr-symbol", out)
+    }
+
+    #[inline]
+    fn code(&self, inst: Inst, out: &mut String) -> Result<(), String> {
         let body = self.body;
-        let written = match body.opcode(inst) {
+        match body.opcode(inst) {
             OpcodeId::BUNDLE => {
                 body.unbundled(inst).try_for_each(|(opcode, operands)| self.single(opcode, operands, out))
             }
             opcode => self.single(opcode, body.operands(inst), out),
-        };
-        written.map_err(|reason| Error::invalid(body, inst, reason))
+        }
     }
 
     #[inline]

@@ -257,9 +257,11 @@ impl Machine {
         let Some((whole, from, part)) = parts else {
             return Err(Error::invalid(body, inst, "this needs a physical register that has the part"));
         };
+        let start = code.len();
         self.expand_copy(body, inst, part, from, code)?;
-        if let Some(&last) = code.last() {
-            add_implicit(body, last, whole);
+        match code[start..].last() {
+            Some(&last) => add_implicit(body, last, whole),
+            None => code.push(body.new_raw_inst(OpcodeId::KILL, &[whole.untied(), from.untied()])),
         }
         Ok(())
     }

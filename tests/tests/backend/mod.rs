@@ -3,6 +3,7 @@
 mod c_calls;
 mod frames;
 mod host;
+mod manual;
 mod printing;
 mod riscv_assembly;
 mod samples;

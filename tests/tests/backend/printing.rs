@@ -1,11 +1,18 @@
 //! What the finishing passes and the printer make of allocated code, and what they refuse.
 
+use std::process::ExitCode;
+
+use tdgen_runtime::{AnyTarget, driver};
+
 use super::host::{Host, finish, function};
 
 /// The instructions of a function, with semicolons between them.
 fn instructions(host: Host, fields: &str, code: &str) -> Result<String, String> {
     let text = finish(&host.subtarget(), &function("f", fields, &format!("bb.0:\n{code}")))?;
-    let lines = text.lines().filter_map(|line| line.strip_prefix('\t')).filter(|line| !line.starts_with('.'));
+    let lines = text
+        .lines()
+        .filter_map(|line| line.strip_prefix('\t').or((line == ".La:").then_some("La:")))
+        .filter(|line| !line.starts_with('.'));
     Ok(lines.map(|line| line.replace('\t', " ")).collect::<Vec<_>>().join("; "))
 }
 
@@ -27,6 +34,10 @@ fn x86_pseudos_and_addresses() {
         (
             "$rax = MOV64rm $rip, 1, $noreg, target-flags(x86-gotpcrel) @g, $noreg\nRET 0",
             "movq g@GOTPCREL(%rip), %rax; retq",
+        ),
+        (
+            "NOOP pre-instr-symbol <mcsymbol .La>\n$rax = MOV64ri <mcsymbol .La>\nRET 0",
+            "La:; nop; movabsq $.La, %rax; retq",
         ),
         ("$rax = MOV64ri &g\nRET 0", "movabsq $g, %rax; retq"),
     ] {
@@ -95,4 +106,31 @@ fn odd_names_stay_symbols() {
         let assembly = finish(&host.subtarget(), &functions.collect::<String>()).unwrap();
         assert_eq!(host.run(&assembly, program), "reached\n");
     }
+}
+
+#[test]
+fn a_widening_in_place_keeps_its_register_live() {
+    let objects = "stack: [{id: 0, size: 4294967296}, {id: 1, size: 4294967296}]";
+    let code = "liveins: $eax\nMOV8mi %stack.1, 1, $noreg, 0, $noreg, 1
+                $rax = SUBREG_TO_REG 0, $eax, %subreg.sub_32bit\nRET 0, $rax";
+    let text = instructions(Host::X86, objects, code).unwrap();
+    assert!(text.contains("movb $1, (%rcx)") && !text.contains("%rax"), "{text}");
+}
+
+#[test]
+fn the_command_finishes_only_what_it_is_asked_to() {
+    let dir = tempfile::tempdir().unwrap();
+    let (input, output) = (dir.path().join("f.mir"), dir.path().join("f.out"));
+    let code = "bb.0:\n%0:gpr = COPY $x10\nPseudoCALL &g, csr_ilp32_lp64, implicit-def $x1\n$x10 = COPY %0\nPseudoRET implicit $x10";
+    std::fs::write(&input, function("f", "", code)).unwrap();
+    let run = |options: &[&str]| {
+        let files = ["llc", "--mtriple=riscv64", input.to_str().unwrap(), "-o", output.to_str().unwrap()];
+        let status = driver::run(&[AnyTarget::of::<tdgen_riscv::Riscv>()], files.iter().chain(options));
+        (status == ExitCode::SUCCESS).then(|| std::fs::read_to_string(&output).unwrap())
+    };
+    assert!(run(&["-O0"]).unwrap().contains("$x10, %stack.0, 0"));
+    let text = run(&["-O0", "--filetype=asm"]).unwrap();
+    let frame = "f:\n\taddi\tsp, sp, -16\n\tsd\tra, 8(sp)\n\tsd\ta0, 0(sp)\n\tcall\tg\n\tld\ta0, 0(sp)\n";
+    assert!(text.contains(frame) && text.ends_with("%progbits\n"), "{text}");
+    assert_eq!(run(&["--passes=regallocfast", "--filetype=asm"]), None);
 }
