@@ -1,5 +1,6 @@
 //! What is left of a function's text once its body has been read.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::write;
@@ -47,7 +48,8 @@ pub(super) enum Hole<'a> {
     Code,
     /// The value alone, where the holes above are whole fields.
     MaxAlignment,
-    StackSize,
+    /// The value, and what has to stand around it where the text lacks the key.
+    StackSize(&'static str, Cow<'static, str>),
     /// The number of a block that was too large to keep.
     BlockNumber(Block),
 }
@@ -58,6 +60,7 @@ pub(super) const PROPERTIES: [(&str, Properties); 3] =
 pub(super) struct ObjectText<'a> {
     pub number: u32,
     pub node: Node<'a>,
+    pub offset: i64,
     pub size: u64,
     pub alignment: u32,
 }

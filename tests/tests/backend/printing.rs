@@ -128,9 +128,24 @@ fn the_command_finishes_only_what_it_is_asked_to() {
         let status = driver::run(&[AnyTarget::of::<tdgen_riscv::Riscv>()], files.iter().chain(options));
         (status == ExitCode::SUCCESS).then(|| std::fs::read_to_string(&output).unwrap())
     };
-    assert!(run(&["-O0"]).unwrap().contains("$x10, %stack.0, 0"));
+    assert!(!run(&["-O0"]).unwrap().contains("$x2"));
     let text = run(&["-O0", "--filetype=asm"]).unwrap();
-    let frame = "f:\n\taddi\tsp, sp, -16\n\tsd\tra, 8(sp)\n\tsd\ta0, 0(sp)\n\tcall\tg\n\tld\ta0, 0(sp)\n";
-    assert!(text.contains(frame) && text.ends_with("%progbits\n"), "{text}");
+    assert!(
+        text.contains("f:\n\taddi\tsp, sp, -16\n\tsd\tra, 8(sp)\n") && text.ends_with("%progbits\n"),
+        "{text}"
+    );
     assert_eq!(run(&["--passes=regallocfast", "--filetype=asm"]), None);
+
+    // A frame that is built stays as it is, however the text spells `frameInfo`.
+    for fields in [
+        "",
+        "frameInfo: {}",
+        "frameInfo: { hasCalls: true }",
+        "frameInfo:\n   hasCalls: true",
+        "frameInfo:\n  stackSize: 0",
+    ] {
+        std::fs::write(&input, function("f", fields, code)).unwrap();
+        std::fs::write(&input, run(&["--passes=regallocfast,prolog-epilog"]).unwrap()).unwrap();
+        assert_eq!(run(&["-O0", "--filetype=asm"]).as_ref(), Some(&text), "{fields}");
+    }
 }

@@ -63,7 +63,7 @@ impl<'a> Fields<'a> {
     }
 
     /// A field's lines, or the place where it would go.
-    fn lines(&self, key: &str) -> Range<usize> {
+    pub fn lines(&self, key: &str) -> Range<usize> {
         let before_code = self.code.lines().start;
         self.entry(key).map_or(before_code..before_code, Entry::lines)
     }

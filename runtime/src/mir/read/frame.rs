@@ -1,6 +1,7 @@
 //! `frameInfo`, `fixedStack` and `stack`.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::Reader;
 use super::fields::Fields;
@@ -20,16 +21,20 @@ impl<'a> Reader<'a> {
         for key in ["callsUnwindInit", "callsEHReturn", "hasEHFunclets"] {
             frame.needs_frame_address |= fields.flag(key)? == Some(true);
         }
+        let mut size_hole = place_for_size(fields);
         for entry in fields.get("frameInfo").entries() {
             let entry = entry?;
             match entry.key {
+                "stackSize" => {
+                    frame.size = Some(entry.value.integer()?).filter(|&size| size > 0);
+                    size_hole = (entry.value.span(), Hole::StackSize("", "".into()));
+                }
                 "isFrameAddressTaken" | "hasStackMap" | "hasPatchPoint" => {
                     frame.needs_frame_address |= entry.value.boolean()?;
                 }
                 "hasOpaqueSPAdjustment" => frame.has_dynamic_stack = entry.value.boolean()?,
                 "hasCalls" => (frame.makes_calls, states_calls) = (entry.value.boolean()?, true),
                 "hasTailCall" => has_tail_call = entry.value.boolean()?,
-                "stackSize" => self.kept.holes.push((entry.value.span(), Hole::StackSize)),
                 "maxAlignment" => {
                     frame.max_alignment = alignment(entry.value)?;
                     self.kept.holes.push((entry.value.span(), Hole::MaxAlignment));
@@ -37,6 +42,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
+        self.kept.holes.push(size_hole);
         for item in fields.get("stack").items() {
             self.read_object(item?, SlotKind::Local)?;
         }
@@ -86,7 +92,13 @@ impl<'a> Reader<'a> {
         if object.size > MAX_OBJECT_SIZE {
             return fault(node.span(), "a stack object may have at most 2^56 bytes");
         }
-        self.kept.objects.push(ObjectText { number, node, size: object.size, alignment: object.alignment });
+        self.kept.objects.push(ObjectText {
+            number,
+            node,
+            offset: object.offset,
+            size: object.size,
+            alignment: object.alignment,
+        });
         let slot = self.body.frame.add(object);
         if self.slots.insert((is_fixed, number.into()), slot).is_some() {
             return fault(node.span(), format!("there is already a stack object with id {number}"));
@@ -107,6 +119,19 @@ impl<'a> Reader<'a> {
             Ok,
         )
     }
+}
+
+/// Where `stackSize` goes if the text has none: before the first key of `frameInfo`, or with a new one.
+fn place_for_size<'a>(fields: &Fields<'a>) -> (Range<usize>, Hole<'a>) {
+    let info = fields.get("frameInfo");
+    let Some(Ok(first)) = info.entries().next() else {
+        return (fields.lines("frameInfo"), Hole::StackSize("frameInfo: { stackSize: ", " }\n".into()));
+    };
+    let separator = match info.content().peek() {
+        b'{' => ", ".into(),
+        _ => format!("\n{}", " ".repeat(first.start - first.lines().start)).into(),
+    };
+    (first.start..first.start, Hole::StackSize("stackSize: ", separator))
 }
 
 fn alignment(node: Node<'_>) -> Parsed<u32> {

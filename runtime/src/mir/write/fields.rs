@@ -86,12 +86,11 @@ impl Writer<'_> {
             ("hasCalls", frame.makes_calls),
             ("hasOpaqueSPAdjustment", frame.has_dynamic_stack),
         ];
-        let size = frame.size.filter(|&size| size > 0);
-        if frame.max_alignment > 1 || size.is_some() || facts.iter().any(|fact| fact.1) {
+        if frame.max_alignment > 1 || frame.size > Some(0) || facts.iter().any(|fact| fact.1) {
             self.out.push_str("frameInfo:\n  maxAlignment:    ");
             self.out.number(frame.max_alignment.max(1));
             self.out.push('\n');
-            if let Some(size) = size {
+            if let Some(size) = frame.size.filter(|&size| size > 0) {
                 self.out.push_str("  stackSize:       ");
                 self.out.number(size);
                 self.out.push('\n');
@@ -113,7 +112,9 @@ impl Writer<'_> {
             let (object, old) = (&frame[slot], read.objects.get(slot.index()));
             match object.kind {
                 SlotKind::Removed => old.is_none(),
-                _ => old.is_some_and(|old| (old.size, old.alignment) == (object.size, object.alignment)),
+                _ => old.is_some_and(|old| {
+                    (old.offset, old.size, old.alignment) == (object.offset, object.size, object.alignment)
+                }),
             }
         };
         if slots.clone().all(is_unchanged) {
@@ -134,15 +135,18 @@ impl Writer<'_> {
     }
 
     fn changed_object(&mut self, old: &ObjectText<'_>, object: &StackObject) {
-        let changes =
-            [("size", old.size, object.size), ("alignment", old.alignment.into(), object.alignment.into())];
+        let changes = [
+            ("offset", old.offset, object.offset),
+            ("size", old.size as i64, object.size as i64),
+            ("alignment", old.alignment.into(), object.alignment.into()),
+        ];
         let changes: Vec<_> =
             changes.iter().filter(|change| change.1 != change.2).map(|change| (change.0, change.2)).collect();
         self.item_with(old.node, &changes);
     }
 
     /// Writes an item again, with new numbers for some of its keys.
-    fn item_with(&mut self, node: Node<'_>, changes: &[(&str, u64)]) {
+    fn item_with(&mut self, node: Node<'_>, changes: &[(&str, i64)]) {
         let (mut item, mut changes) = (Item::open(self.out), changes.to_vec());
         for entry in node.entries().flatten() {
             let out = item.key(self.out, entry.key);
@@ -187,7 +191,7 @@ impl Writer<'_> {
         for (position, &block) in body.layout().iter().enumerate() {
             for (offset, inst) in body.insts(block).iter().flat_map(|&inst| lines_of(body, inst)).enumerate()
             {
-                places.entry(inst).and_modify(|place| *place = Some((position as u64, offset as u64)));
+                places.entry(inst).and_modify(|place| *place = Some((position as i64, offset as i64)));
             }
         }
         self.list(key, |writer| {

@@ -157,7 +157,13 @@ impl<'a> Writer<'a> {
             Hole::MaxAlignment if body.frame.max_alignment != read.max_alignment => {
                 self.out.number(body.frame.max_alignment)
             }
-            Hole::StackSize => body.frame.size.into_iter().for_each(|size| self.out.number(size)),
+            Hole::StackSize(before, ref after) => {
+                if let Some(size) = body.frame.size.filter(|&size| size > 0) {
+                    self.out.push_str(before);
+                    self.out.number(size);
+                    self.out.push_str(after);
+                }
+            }
             Hole::BlockNumber(block) => self.out.number(block.index()),
             Hole::Registers | Hole::Arguments | Hole::MaxAlignment => {}
         }
