@@ -59,10 +59,15 @@ fn what_is_out_of_reach_is_reached() {
     );
     let functions = [
         function("crowded_frame", objects, &exchange),
-        function("crowded_realigned", &objects.replace("alignment: 8", "alignment: 64"), &exchange),
+        function("crowded_realigned", &objects.replace("alignment: 8", "alignment: 8192"), &exchange),
         function(
             "crowded_dynamic",
             &format!("{objects}\nframeInfo: {{hasOpaqueSPAdjustment: true}}"),
+            &exchange,
+        ),
+        function(
+            "crowded_arguments",
+            &objects.replace("]", ", {id: 2, size: 5000, stack-id: outgoing}]"),
             &exchange,
         ),
         looping("near", 0),
@@ -76,17 +81,18 @@ fn what_is_out_of_reach_is_reached() {
     });
     let program = r#"
         #include <stdio.h>
-        long crowded_frame(), crowded_realigned(), crowded_dynamic(), crowded_jump();
+        long crowded_frame(), crowded_realigned(), crowded_dynamic(), crowded_jump(), crowded_arguments();
         long near(long, long), far(long, long), very_far(long, long);
         int main(void) {
           printf("%ld %ld %ld %ld\n", crowded_frame(), crowded_realigned(), crowded_dynamic(), crowded_jump());
+          printf("%ld\n", crowded_arguments());
           printf("%ld %ld %ld %ld\n", near(4, 0), far(4, 0), very_far(4, 0), very_far(0, 7));
         }"#;
     let (all, assembly) = (sum_of_all(), finish(&Host::RiscV.subtarget(), &functions.concat()).unwrap());
     let (with, without) = (all + 64, all - 64 + 36);
     assert_eq!(
         Host::RiscV.run(&assembly, program),
-        format!("{with} {without} {without} {all}\n1010 1010 1010 7\n")
+        format!("{with} {without} {without} {all}\n{with}\n1010 1010 1010 7\n")
     );
 }
 

@@ -22,6 +22,15 @@ pub(super) struct Direct {
     offset: Option<(u8, i64)>,
 }
 
+/// Where a register waits while it holds an address.
+#[derive(Clone, Copy)]
+struct Aside {
+    slot: StackSlot,
+    address: Address,
+    /// How far the stack pointer has moved for it.
+    lowered: u64,
+}
+
 /// Works out which accesses fit their instructions. Gives the most that fail in any one instruction.
 pub(super) fn plan(
     body: &Body,
@@ -153,7 +162,8 @@ fn compute(
 ) -> Result<(), Error> {
     let (rules, layout, Site { block, position, inst }) = (emitter.rules, emitter.layout, accesses[0].site);
     let (tables, pointers) = (body.tables(), rules.frame.pointers);
-    let mut taken = SmallVec::<[(PhysReg, Option<StackSlot>); 2]>::new();
+    let mut taken = SmallVec::<[(PhysReg, Option<Aside>); 2]>::new();
+    let mut lowered = 0;
     if body.inst_flags(inst).contains(InstFlags::RETURN) {
         return Err(Error::invalid(body, inst, "a tail call cannot reach this stack slot"));
     }
@@ -174,21 +184,24 @@ fn compute(
                 let victim = emitter.pointers(class).find(|&reg| !names(reg, OperandFlags::empty()));
                 let can_restore = !body.inst_flags(inst).contains(InstFlags::TERMINATOR);
                 let found = victim.zip(layout.emergency_slots.get(number).filter(|_| can_restore));
-                let (reg, &slot) =
-                    found.ok_or_else(|| Error::new(body, inst, ErrorKind::NoFreeRegister(pointers)))?;
-                emitter.put_aside(body, inst, Operand::read(reg), slot)?;
-                (reg, Some(slot))
+                let no_register = |body: &Body| Error::new(body, inst, ErrorKind::NoFreeRegister(pointers));
+                let (reg, &slot) = found.ok_or_else(|| no_register(body))?;
+                let may_lower = !names(rules.stack_pointer, OperandFlags::empty());
+                let aside = emitter.put_aside(body, reg, slot, may_lower).map_err(|_| no_register(body))?;
+                lowered += aside.lowered as i64;
+                (reg, Some(aside))
             }
         };
-        let address = address(body, rules, layout, access)?;
-        emitter.point(body, inst, access.operand, address, reg)?;
+        let (base, offset) = address(body, rules, layout, access)?;
+        let offset = if base == rules.stack_pointer { offset + lowered } else { offset };
+        emitter.point(body, inst, access.operand, (base, offset), reg)?;
         taken.push((reg, aside));
         emitter.live.add(reg);
     }
     emitter.code.push(inst);
-    for (reg, aside) in taken {
+    for (reg, aside) in taken.into_iter().rev() {
         match aside {
-            Some(slot) => emitter.put_aside(body, inst, Operand::def(reg), slot)?,
+            Some(aside) => emitter.take_back(body, inst, reg, aside)?,
             None => emitter.live.remove(reg),
         }
     }
@@ -219,10 +232,43 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn put_aside(&mut self, body: &mut Body, at: Inst, value: Operand, slot: StackSlot) -> Result<(), Error> {
-        let address =
-            self.layout.address(body, self.rules, slot).map_err(|reason| Error::invalid(body, at, reason))?;
-        self.access_slot(body, value, (self.rules.frame.pointers, slot), address)
+    /// Stores a register in an emergency slot. Padding or many arguments may put even that out of reach;
+    /// the stack pointer is then lowered to make room.
+    fn put_aside(
+        &mut self,
+        body: &mut Body,
+        reg: PhysReg,
+        slot: StackSlot,
+        may_lower: bool,
+    ) -> Result<Aside, Error> {
+        let (rules, place, start) = (self.rules, (self.rules.frame.pointers, slot), self.code.len());
+        let address = self.layout.address(body, rules, slot).expect("an emergency slot is an ordinary one");
+        let frame_end = self.layout.size + u64::from(rules.frame.return_address_bytes);
+        match self.access_slot(body, Operand::read(reg), place, address) {
+            Err(_) if may_lower && !rules.frame.grows_up && frame_end == self.layout.depth => {
+                self.code.truncate(start);
+                let lowered = body.frame[slot].size.next_multiple_of(rules.machine.stack_alignment().into());
+                self.move_stack(body, 0, lowered)?;
+                let address = (rules.stack_pointer, 0);
+                self.access_slot(body, Operand::read(reg), place, address).map(|()| Aside {
+                    slot,
+                    address,
+                    lowered,
+                })
+            }
+            stored => stored.map(|()| Aside { slot, address, lowered: 0 }),
+        }
+    }
+
+    /// Undoes [`Self::put_aside`] after `inst`, whose results it leaves alone.
+    fn take_back(&mut self, body: &mut Body, inst: Inst, reg: PhysReg, aside: Aside) -> Result<(), Error> {
+        let before = self.live.clone();
+        let results = body.operands(inst).iter().filter(|operand| operand.is_def() && !operand.is_dead());
+        results.filter_map(|result| result.phys()).for_each(|result| self.live.add(result));
+        self.access_slot(body, Operand::def(reg), (self.rules.frame.pointers, aside.slot), aside.address)?;
+        self.move_stack(body, aside.lowered, 0)?;
+        *self.live = before;
+        Ok(())
     }
 
     /// Spills `value`, or reloads it if it is a definition, at the address that a slot has here.
