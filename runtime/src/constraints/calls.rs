@@ -1,7 +1,8 @@
-//! Calls with a tied or early result that is not fixed.
+//! Calls with a result that is not fixed.
 //!
-//! Such a result holds its register while the call clobbers, so an allocator would take it for a value that
-//! has to survive the call, and offer only preserved registers. It gets a fixed one here instead.
+//! A tied or early result holds its register while the call clobbers, and so does one that the coalescer
+//! makes part of a tuple. An allocator would take it for a value that has to survive the call, and offer
+//! only preserved registers. It gets a fixed one here instead.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -102,9 +102,13 @@ impl Lowering {
         constraints: &mut dyn Iterator<Item = &Untyped>,
     ) -> Option<()> {
         self.placing.start_instruction();
+        let mut is_result_free = false;
         for (index, &Untyped { role, refinements, fixed, .. }) in constraints.enumerate() {
             self.body.operands_mut(inst)[index] = match (role, refinements, index < count) {
-                (Role::Write(_), _, true) => continue,
+                (Role::Write(_), _, true) => {
+                    is_result_free = refinements != Refinements::FIXED;
+                    continue;
+                }
                 (Role::Read(_), PLAIN, true) if !has_fixed => continue,
                 (Role::Read(_), Refinements::FIXED, true) => {
                     let own = self.body.operands(inst)[index].virt()?;
@@ -116,7 +120,7 @@ impl Lowering {
                     Operand::implicit_read(fixed)
                 }
                 (Role::Clobber(reg), PLAIN, false) => Operand::implicit_def(reg),
-                (Role::ClobberAllBut(mask), PLAIN, false) => {
+                (Role::ClobberAllBut(mask), PLAIN, false) if !is_result_free => {
                     self.body.frame.makes_calls = true;
                     Operand::new(OperandValue::RegMask(mask))
                 }

@@ -105,7 +105,7 @@ impl Lowering {
         let is_terminator = opcode != self.opcodes.ordinary;
         let given = || self.placing.given.iter();
         let is_open_call = given().any(|it| matches!(it.role, Role::ClobberAllBut(_)))
-            && given().any(|it| it.fixed().is_none() && (it.is_early() || it.tied_to().is_some()));
+            && given().any(|it| it.fixed().is_none() && matches!(it.role, Role::Write(_) | Role::Scratch(_)));
         let inst = self.place_operands(opcode, tag, is_terminator || is_open_call)?;
         if is_terminator {
             self.leave(block, tag, edges, true)?;
