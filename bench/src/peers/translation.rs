@@ -25,8 +25,8 @@ pub fn translate(body: &Body) -> Function {
     let numbers: HashMap<_, _> = order.iter().zip((0..).map(regalloc2::Block::new)).collect();
     for &node in &order {
         let first = translation.function.inst_count();
-        let mut data = BlockData::default();
-        data.successors = successors(body, node).iter().map(|node| numbers[node]).collect();
+        let numbered = successors(body, node).iter().map(|node| numbers[node]).collect();
+        let mut data = BlockData { successors: numbered, ..BlockData::default() };
         match node {
             Node::Block(block) => translation.add_block(block, &mut data),
             Node::Edge(..) => translation.function.end_inst(Kind::Branch),

@@ -82,7 +82,7 @@ fn analysis<A: Analysis>(functions: &[Body]) -> Result<Duration> {
 
 fn lookups(places: &Places) -> Result<Table> {
     use tdgen_amdgpu::{Amdgpu, OpName, Opcode};
-    use tdgen_runtime::tables::{Target, TargetEnum};
+    use tdgen_runtime::tables::Target;
 
     let mut table = Table::new("Lookups in AMDGPU's tables and records", &["Lookup", "ns"]);
     let mut add = |name: &str, count: usize, lookup: &dyn Fn(usize) -> usize| -> Result<()> {

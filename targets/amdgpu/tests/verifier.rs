@@ -92,7 +92,8 @@ fn rewritten_instructions_are_valid() {
             for rewrite in TABLES.rules().rewrites(opcode) {
                 let inst = sample(&mut body, opcode);
                 let plan = machine.plan_rewrite(&body, inst, rewrite.rule, None);
-                plan.expect(TABLES.opcode_name(opcode)).apply(&mut body, inst, &mut code);
+                let plan = plan.unwrap_or_else(|| panic!("{} has no plan", TABLES.opcode_name(opcode)));
+                plan.apply(&mut body, inst, &mut code);
                 code.push(inst);
             }
         }

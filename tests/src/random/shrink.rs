@@ -82,7 +82,8 @@ fn absorb_successor(body: &mut Body, block: Block) -> Option<()> {
     body.set_insts(next, &[]);
     for edge in body.successors(next).to_vec() {
         body.add_edge(block, edge.to, edge.probability);
-        for phi in body.insts(edge.to)[..body.phi_count(edge.to)].to_vec() {
+        for position in 0..body.phi_count(edge.to) {
+            let phi = body.insts(edge.to)[position];
             let sources = body.operands_mut(phi).iter_mut().filter(|it| it.as_block() == Some(next));
             sources.for_each(|source| *source = Operand::block(block));
         }
