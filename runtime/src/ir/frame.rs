@@ -41,6 +41,8 @@ pub struct StackObject {
     pub address_space: u8,
     /// Its name in MIR text.
     pub name: Text,
+    /// It holds a value for a fake use, so it keeps what is stored although nothing may load that.
+    pub is_kept: bool,
 }
 
 impl StackObject {
@@ -48,7 +50,16 @@ impl StackObject {
     #[inline]
     pub fn new(kind: SlotKind, size: u64, alignment: u32) -> Self {
         let stack_id = Cow::Borrowed("default");
-        Self { kind, size, alignment, offset: 0, stack_id, address_space: 0, name: Text::NONE }
+        Self {
+            kind,
+            size,
+            alignment,
+            offset: 0,
+            stack_id,
+            address_space: 0,
+            name: Text::NONE,
+            is_kept: false,
+        }
     }
 }
 

@@ -3,13 +3,15 @@
 use smallvec::SmallVec;
 
 use super::Run;
-use super::pieces::PieceId;
+use super::pieces::{Piece, PieceId};
 
 use crate::pipeline::SplitReason;
 use crate::tables::PhysReg;
 
 /// Among so many pieces, one is nearly always too heavy, and requeueing them all would be dear.
 const MAX_VICTIMS: usize = 16;
+
+const MAX_VICTIMS_FOR_SIZE: usize = 4;
 
 pub(super) type Victims = SmallVec<[PieceId; MAX_VICTIMS]>;
 
@@ -59,10 +61,51 @@ impl Run<'_> {
             }
         }
         let (reg, victims) = best?;
-        self.cascade_count = self.cascade_count.max(cascade);
-        self.pieces[id].cascade = cascade;
-        victims.into_iter().for_each(|victim| self.evict(victim, id));
+        self.displace(victims, id, cascade);
         Some(reg)
+    }
+
+    /// Gives a much-used piece, which has been measured, a register that is cheaper to name than `free`, if one
+    /// holds only a few pieces that are used far less.
+    #[inline(never)]
+    pub(super) fn evict_for_cheaper(&mut self, id: PieceId, free: PhysReg) -> Option<PhysReg> {
+        self.prepare_evictions();
+        let (piece, cost) = (&self.pieces[id], self.machine.cost_per_use(free));
+        let (mut best, mut limit) = (None, piece.accesses.len() / 2);
+        let cascade = if piece.cascade == 0 { self.cascade_count + 1 } else { piece.cascade };
+        for &reg in
+            self.machine.class(piece.class).order.iter().filter(|&&reg| self.machine.cost_per_use(reg) < cost)
+        {
+            let mut victims = Victims::new();
+            let accept = |rival: PieceId| {
+                if !victims.contains(&rival) {
+                    victims.push(rival);
+                }
+                let Piece { weight, cascade: theirs, has_failed, depth, .. } = self.pieces[rival];
+                victims.len() <= MAX_VICTIMS_FOR_SIZE
+                    && weight.is_finite()
+                    && theirs < cascade
+                    && !has_failed
+                    && depth == 0
+            };
+            if self.matrix.survives(self.tables, reg, self.footprint.calls)
+                && self.matrix.all_rivals(self.tables, reg, self.footprint, accept)
+            {
+                let uses = victims.iter().map(|&victim| self.pieces[victim].accesses.len()).sum();
+                if (1..limit).contains(&uses) {
+                    (best, limit) = (Some((reg, victims)), uses);
+                }
+            }
+        }
+        let (reg, victims) = best?;
+        self.displace(victims, id, cascade);
+        Some(reg)
+    }
+
+    fn displace(&mut self, victims: Victims, winner: PieceId, cascade: u32) {
+        self.cascade_count = self.cascade_count.max(cascade);
+        self.pieces[winner].cascade = cascade;
+        victims.into_iter().for_each(|victim| self.evict(victim, winner));
     }
 
     pub(super) fn evict(&mut self, victim: PieceId, winner: PieceId) {

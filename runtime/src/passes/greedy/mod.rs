@@ -50,6 +50,9 @@ use crate::tables::rules::Filter;
 use crate::tables::{PhysReg, Tables, VirtReg};
 use crate::{Error, Machine};
 
+/// The accesses from which a value looks for a register with a shorter encoding, even if it has to evict.
+const MANY_ACCESSES: usize = 8;
+
 /// The pass `greedy`. [`VirtRegRewriter`](super::VirtRegRewriter) has to follow it.
 #[derive(Default)]
 pub struct GreedyAllocator {
@@ -192,7 +195,12 @@ impl Run<'_> {
             if is_whole && free.is_some_and(|reg| self.is_split_instead(id, reg, missed)) {
                 continue;
             }
-            if let Some(reg) = free.or_else(|| if has_failed { None } else { self.evict_for(id) }) {
+            let is_much_used = is_whole && self.pieces[id].accesses.len() >= MANY_ACCESSES;
+            let cheaper = free
+                .filter(|&reg| is_much_used && self.machine.cost_per_use(reg) > 0)
+                .and_then(|reg| self.evict_for_cheaper(id, reg));
+            if let Some(reg) = cheaper.or(free).or_else(|| if has_failed { None } else { self.evict_for(id) })
+            {
                 self.assign(id, reg);
             } else if self.pieces[id].is_minimal() {
                 self.rescue(id)?;

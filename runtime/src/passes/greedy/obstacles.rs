@@ -3,7 +3,7 @@
 use super::matrix::{Footprint, Matrix, Patch};
 use crate::analysis::Point;
 use crate::analysis::numbering::words;
-use crate::tables::{PhysReg, Tables};
+use crate::tables::{LaneMask, PhysReg, Tables};
 
 #[derive(Default)]
 pub(super) struct Obstacles {
@@ -68,6 +68,12 @@ impl Obstacles {
         for patch in &self.patches {
             self.row[patch.word as usize] |= patch.bits;
         }
+    }
+
+    pub fn add(&mut self, point: Point) {
+        let patch = Patch { word: point.0 / 64, bits: 1 << (point.0 % 64), lanes: LaneMask::ALL };
+        self.row[patch.word as usize] |= patch.bits;
+        self.patches.push(patch);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -9,7 +9,8 @@ use super::Run;
 use super::carve::Colour;
 use super::obstacles::Obstacles;
 use super::pieces::PieceId;
-use crate::analysis::{AccessFlags, Point};
+use crate::analysis::lifetimes::lanes_at;
+use crate::analysis::{AccessFlags, Point, Segment};
 use crate::passes::splitting::{Cut, End, Link, LinkCosts, Links, NEVER, Scope, StopKind};
 use crate::pipeline::SplitReason;
 
@@ -170,6 +171,9 @@ impl Run<'_> {
                 || self.split_around_obstacles(id, prices);
         }
         self.build_links(id, Scope::All);
+        if self.obstruct_fragmented_links(id) && self.split_around_obstacles(id, prices) {
+            return true;
+        }
         let candidates = self.promising_regs(id);
         if let Some(reg) = self.colour_for_best_reg(id, &candidates) {
             self.splitter.obstacles.clear();
@@ -204,6 +208,27 @@ impl Run<'_> {
         let is_split = self.split_around_obstacles(id, prices);
         self.values[value.index()].reason = is_split.then_some(SplitReason::CalleeSavedCost);
         is_split
+    }
+
+    /// Puts an obstacle in each link between two accesses that no single register can serve, and says whether
+    /// there are any. Within a link a value cannot change registers.
+    fn obstruct_fragmented_links(&mut self, id: PieceId) -> bool {
+        let order = &self.machine.class(self.pieces[id].class).order;
+        let Splitter { links, obstacles, .. } = &mut *self.splitter;
+        let is_access = |stop: u32| matches!(links.stops[stop as usize], StopKind::Access(_));
+        for link in links
+            .links
+            .iter()
+            .filter(|it| is_access(it.from) && is_access(it.to) && it.head_end < it.tail_start)
+        {
+            let lanes = lanes_at(self.pieces.segments(id), link.head_end);
+            self.other_footprint.set(&[Segment { start: link.reach.0, end: link.reach.1, lanes }]);
+            self.other_footprint.calls = self.matrix.calls(&self.other_footprint.patches);
+            if !order.iter().rev().any(|&reg| self.matrix.is_free(self.tables, reg, self.other_footprint)) {
+                obstacles.add(link.head_end);
+            }
+        }
+        !obstacles.is_empty()
     }
 
     fn has_hot_access(&self, id: PieceId) -> bool {

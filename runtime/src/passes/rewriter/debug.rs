@@ -1,8 +1,9 @@
 //! Debug values: where their values are, and where they go next within the block.
 
 use super::Run;
+use super::moves::{Move, Step};
 use crate::analysis::Point;
-use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, Text};
+use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, StackSlot, Text};
 use crate::passes::debug_values::{make_unknown, point_at_slot};
 use crate::tables::{InstFlags, OpcodeId, VirtReg};
 
@@ -36,6 +37,25 @@ impl Run<'_> {
         }
         for place in 0..body.operands(inst).len() {
             self.locate(body, inst, place, point);
+        }
+    }
+
+    /// A result that now goes to a slot has no operand for the debugger to refer to, so a DBG_PHI takes its number.
+    pub(super) fn number_folded_result(&mut self, body: &mut Body, index: u32, slot: StackSlot) {
+        let inst = self.live.numbering().inst(index);
+        let mut notes = body.notes(inst);
+        let number = std::mem::take(&mut notes.debug_number);
+        if number != 0 {
+            body.set_notes(inst, notes);
+            let operands = [
+                Operand::slot(slot),
+                Operand::imm(number.into()),
+                Operand::imm(8 * body.frame[slot].size as i64),
+            ];
+            self.state.moves.push(Move {
+                gap: index + 1,
+                step: Step::Store(body.new_raw_inst(OpcodeId::DBG_PHI, &operands)),
+            });
         }
     }
 

@@ -4,13 +4,13 @@ use super::Run;
 use super::cells::Arrival;
 use super::moves::{Copying, Move, Step, renamable};
 use super::recompute::Recipe;
-use crate::analysis::Point;
+use crate::analysis::{AccessFlags, Point};
 use crate::ir::{Body, Inst, Operand, OperandFlags, StackSlot};
 
 use crate::passes::fold::Fold;
 use crate::passes::remat::is_always_repeatable;
 use crate::pipeline::{Addition, AdditionKind, SplitReason};
-use crate::subtarget::{Part, SpillPlan};
+use crate::subtarget::{Part, SlotPart, SpillPlan};
 use crate::tables::rules::RewriteKind;
 use crate::tables::{ClassId, PhysReg, VirtReg};
 
@@ -86,6 +86,10 @@ impl Run<'_> {
                 for gap in stores.unwrap_or_else(|| self.store_gaps(body, value, part.lanes)) {
                     self.plan_store(body, &mut cell, gap);
                 }
+            }
+            if let Some(slot) = cell.slot {
+                body.frame[slot].is_kept =
+                    self.live.accesses(value).iter().any(|it| it.flags.contains(AccessFlags::FAKE));
             }
             if let Some(slot) = cell.slot.filter(|_| part.index.is_none()) {
                 self.state.whole_slots.push((value, slot));
@@ -219,12 +223,15 @@ impl Run<'_> {
                     if is_source { Operand::def(reg) } else { Operand::read(reg) };
             }
             Fold::Memory(form) => {
-                let slot = self.whole_slot(value).map(Into::into);
+                let slot = self.whole_slot(value).map(SlotPart::from);
                 let plan = self
                     .machine
                     .plan_rewrite(body, inst, form, slot)
                     .expect("the allocator has tried the form");
                 plan.apply(body, inst, &mut Vec::new());
+                if let Some(place) = slot.filter(|_| !matches!(form.shape.kind, RewriteKind::FoldLoad(_))) {
+                    self.number_folded_result(body, index, place.slot);
+                }
             }
         }
     }

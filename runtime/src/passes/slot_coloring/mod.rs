@@ -87,7 +87,8 @@ impl SlotColoring {
     fn survey(&mut self, body: &Body, machine: &Machine) {
         self.slots.clear();
         self.slots.extend((0..body.frame.slot_count()).map(StackSlot::new).map(|slot| {
-            let (size, is_pinned) = (body.frame[slot].size, body.frame[slot].kind != SlotKind::Spill);
+            let (size, is_pinned) =
+                (body.frame[slot].size, body.frame[slot].kind != SlotKind::Spill || body.frame[slot].is_kept);
             Slot { size, accesses: 0, is_pinned, partner: None, successor: slot }
         }));
         self.uses.clear();
