@@ -105,6 +105,15 @@ fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst) {
         let Some(old) = operand.virt().filter(|_| is_free(&operand)) else {
             continue;
         };
+        let covers = |other: &Operand| other.sub_reg().is_none() || other.sub_reg() == operand.sub_reg();
+        if body
+            .operands(inst)
+            .iter()
+            .any(|it| it.is_use() && it.reads() && it.virt() == Some(old) && !it.is_tied() && covers(it))
+        {
+            body.operands_mut(inst)[place].set(OperandFlags::UNDEF, false);
+            continue;
+        }
         let new = body.new_virt_reg_like(old);
         for operand in body.operands_mut(inst).iter_mut().filter(|it| is_free(it) && it.virt() == Some(old)) {
             operand.set_reg(new);
