@@ -34,8 +34,6 @@ pub struct Machine {
 pub struct ClassInfo {
     /// The members that may be allocated, best first, with the callee-saved ones last.
     pub order: Box<[PhysReg]>,
-    /// A unit of each member of the order, for a quick first look at whether it is free.
-    pub first_units: Box<[UnitId]>,
     /// How many at the start of the order overlap no callee-saved register.
     pub caller_saved_count: usize,
     /// The members of the order, as a set.
@@ -254,7 +252,6 @@ impl Machine {
         ClassInfo {
             caller_saved_count,
             allocatable: order.iter().copied().collect(),
-            first_units: order.iter().map(|&reg| tables.units(reg)[0]).collect(),
             order: order.into(),
             spill: self.plan_spill(class),
             spill_weight_scale: scale.map_or(1, |scale| scale.1),

@@ -9,7 +9,6 @@ impl Run<'_> {
     #[inline]
     pub(super) fn measure(&mut self, id: PieceId) {
         self.footprint.set(self.pieces.segments(id));
-        self.footprint.note_whole(self.live.whole(self.pieces[id].value));
         self.footprint.calls = self.matrix.calls(&self.footprint.patches);
     }
 
@@ -46,17 +45,13 @@ impl Run<'_> {
 
     #[inline(never)]
     fn first_free_reg(&self, id: PieceId) -> Option<PhysReg> {
-        let info = self.machine.class(self.pieces[id].class);
-        let mut skipped = 0;
+        let mut order = self.machine.class(self.pieces[id].class).order.iter().copied();
         let first = loop {
-            skipped += self.matrix.count_taken(&info.first_units[skipped..], self.footprint);
-            let reg = *info.order.get(skipped)?;
-            skipped += 1;
+            let reg = order.next()?;
             if self.is_free(reg) {
                 break reg;
             }
         };
-        let mut order = info.order[skipped..].iter().copied();
         let cost = self.machine.cost_per_use(first);
         if cost == 0 {
             return Some(first);

@@ -43,18 +43,6 @@ pub(super) struct Footprint {
 }
 
 impl Footprint {
-    /// Says which lanes make up the whole register, so that they need not be looked at one by one.
-    #[inline]
-    pub fn note_whole(&mut self, whole: LaneMask) {
-        if self.has_parts {
-            self.patches
-                .iter_mut()
-                .filter(|patch| patch.lanes == whole)
-                .for_each(|patch| patch.lanes = LaneMask::ALL);
-            self.has_parts = self.patches.iter().any(|patch| patch.lanes != LaneMask::ALL);
-        }
-    }
-
     #[inline]
     pub fn set(&mut self, segments: &[Segment]) {
         self.patches.clear();
@@ -195,17 +183,6 @@ impl Matrix {
             }
         }
         true
-    }
-
-    /// How many of these units in a row are seen to be taken by one look each. With hundreds of registers,
-    /// most of the search for a free one is spent here.
-    #[inline]
-    pub fn count_taken(&self, units: &[UnitId], footprint: &Footprint) -> usize {
-        let Some(patch) = footprint.patches.iter().take(4).find(|patch| patch.lanes == LaneMask::ALL) else {
-            return 0;
-        };
-        let column = self.row(patch.word);
-        units.iter().take_while(|unit| column[self.rows[unit.index()] as usize] & patch.bits != 0).count()
     }
 
     /// Whether nothing has the register but these copies, which are in order. Calls are not looked at.
