@@ -43,8 +43,16 @@ pub fn write_function(body: &Body, out: &mut String) -> Result<(), Error> {
                 out.extend([if index == 0 { "" } else { &name }, piece]);
             }
         };
-        if !matches!(body.attribute("linkage"), Some("internal" | "private")) {
-            around_name(syntax.export, out);
+        match body.attribute("linkage") {
+            None | Some("external") => around_name(syntax.export, out),
+            Some("internal" | "private") => {}
+            Some(other) => {
+                return Err(Error::invalid(
+                    body,
+                    Place::Function,
+                    format!("the linkage `{other}` cannot be written"),
+                ));
+            }
         }
         around_name(syntax.function_start, out);
         let printer = Printer::new(body);

@@ -88,16 +88,6 @@ fn compile(targets: &[AnyTarget], options: &Options) -> Result<(), Failure> {
     let (mut outputs, mut summary) = job.run(&module, options)?;
     summary.add_time(summary::PARSE, splitting);
 
-    let start = Instant::now();
-    let (first, last) = match options.filetype {
-        FileType::Mir => ("", module.text_before(outputs.len())),
-        FileType::Asm => (assembly::file_start(job.tables), assembly::file_end(job.tables)),
-    };
-    let before = |index| if options.filetype == FileType::Mir { module.text_before(index) } else { "" };
-    let functions = outputs.iter().enumerate().flat_map(|(index, output)| [before(index), &output.text]);
-    write_output(options.output.as_deref(), [first].into_iter().chain(functions).chain([last]))?;
-    summary.add_time(summary::PRINT, start.elapsed());
-
     if let Some(page) = &options.report {
         let mut report = Report::default();
         outputs.iter_mut().for_each(|output| report.append(std::mem::take(&mut output.report)));
@@ -107,6 +97,16 @@ fn compile(targets: &[AnyTarget], options: &Options) -> Result<(), Failure> {
             [&*report.html(&title.map_or(path.as_str().into(), |name| name.to_string_lossy()))].into_iter(),
         )?;
     }
+
+    let start = Instant::now();
+    let (first, last) = match options.filetype {
+        FileType::Mir => ("", module.text_before(outputs.len())),
+        FileType::Asm => (assembly::file_start(job.tables), assembly::file_end(job.tables)),
+    };
+    let before = |index| if options.filetype == FileType::Mir { module.text_before(index) } else { "" };
+    let functions = outputs.iter().enumerate().flat_map(|(index, output)| [before(index), &output.text]);
+    write_output(options.output.as_deref(), [first].into_iter().chain(functions).chain([last]))?;
+    summary.add_time(summary::PRINT, start.elapsed());
 
     let mut remarks: String = outputs.iter().map(|output| &*output.printed).collect();
     remarks += &summary.render(options);

@@ -96,8 +96,9 @@ impl<'a> LlvmIr<'a> {
         skip_parentheses(&mut cursor)?;
         let mut attributes = self.list(&mut cursor)?;
         attributes.extend(calling_convention(prefix).map(|name| (CALLING_CONVENTION.into(), name)));
-        let linkage =
-            prefix.split_ascii_whitespace().next().filter(|word| matches!(*word, "internal" | "private"));
+        let linkage = prefix.split_ascii_whitespace().next().filter(|word| {
+            matches!(*word, "internal" | "private" | "weak" | "weak_odr" | "linkonce" | "linkonce_odr")
+        });
         attributes.extend(linkage.map(|linkage| ("linkage".into(), linkage.into())));
         attributes.extend(self.abi.map(|abi| (TARGET_ABI.into(), abi.into())));
         Ok(Some(attributes))

@@ -96,6 +96,9 @@ impl Machine {
                 excluded.extend(rule.regs.iter().copied());
             }
         }
+        let shape = truths.applying(rules.stack_shapes).next();
+        let stack_pointer = restrictions.stack_pointer.or(shape.map(|shape| shape.0));
+        reserved_units.extend(units_of(tables, stack_pointer.as_slice()));
         let frame_rule = truths.applying(rules.frames.shapes).next();
         if let Some(rule) = frame_rule {
             let pointers = [
@@ -127,7 +130,6 @@ impl Machine {
 
         let by_rule = || truths.applying(rules.callee_saved).next().map_or(Vec::new(), |regs| regs.to_vec());
         let callee_saved = restrictions.callee_saved.clone().unwrap_or_else(by_rule);
-        let shape = truths.applying(rules.stack_shapes).next();
         let cost_column = truths.applying(rules.cost_columns).next().map_or(0, |&column| column.into());
         Self {
             tables,
@@ -139,7 +141,7 @@ impl Machine {
             excluded,
             callee_saved_units: units_of(tables, &callee_saved).collect(),
             callee_saved,
-            stack_pointer: restrictions.stack_pointer.or(shape.map(|shape| shape.0)),
+            stack_pointer,
             stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
             frame_rule,
             cost_column,

@@ -17,6 +17,9 @@ use crate::{Error, Machine, Place};
 /// Keeps every sum of offsets far from overflow.
 const MAX_FRAME_BYTES: u64 = 1 << 60;
 
+/// A frame no larger than this cannot step over the stack's guard page.
+const PAGE_BYTES: u64 = 4096;
+
 #[derive(Default)]
 pub(super) struct Layout {
     /// The pushed ones come first.
@@ -192,6 +195,10 @@ impl Layout {
                 Place::Function,
                 format!("a frame may have at most {limit} bytes"),
             ));
+        }
+        if estimate > PAGE_BYTES && body.attribute("probe-stack").is_some() {
+            let reason = "it asks for stack probes, which are not made, and its frame is larger than a page";
+            return Err(Error::invalid(body, Place::Function, reason));
         }
         outgoing = survey.markers.iter().fold(outgoing, |most, marker| most.max(marker.1.into()));
         let is_dynamic = body.frame.has_dynamic_stack;

@@ -14,7 +14,7 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn is_free(&self, reg: PhysReg) -> bool {
-        self.matrix.is_free(self.tables, reg, &self.footprint)
+        self.matrix.is_free(self.tables, reg, self.footprint)
     }
 
     /// Whether the function would have to save a register that it does not have to so far.
@@ -65,7 +65,7 @@ impl Run<'_> {
     /// Gives a register to the piece, which has been measured.
     #[inline]
     pub(super) fn assign(&mut self, id: PieceId, reg: PhysReg) {
-        self.matrix.take(self.tables, reg, &self.footprint, id);
+        self.matrix.take(self.tables, reg, self.footprint, id);
         self.pieces[id].reg = Some(reg);
         self.announce(id, Some(reg));
     }
@@ -73,7 +73,7 @@ impl Run<'_> {
     pub(super) fn unassign(&mut self, id: PieceId) {
         if let Some(reg) = self.pieces[id].reg.take() {
             self.other_footprint.set(self.pieces.segments(id));
-            self.matrix.release(self.tables, reg, &self.other_footprint, id);
+            self.matrix.release(self.tables, reg, self.other_footprint, id);
             self.announce(id, None);
         }
     }

@@ -26,7 +26,7 @@ impl Run<'_> {
             self.weigh(id);
             if let Some(reg) = self.pieces[id].reg {
                 self.other_footprint.set(self.pieces.segments(id));
-                self.matrix.take(self.tables, reg, &self.other_footprint, id);
+                self.matrix.take(self.tables, reg, self.other_footprint, id);
             }
         }
     }
@@ -47,7 +47,7 @@ impl Run<'_> {
             }
             victims.clear();
             let mut heaviest = 0.0f32;
-            let is_possible = self.matrix.all_rivals(self.tables, reg, &self.footprint, |rival| {
+            let is_possible = self.matrix.all_rivals(self.tables, reg, self.footprint, |rival| {
                 if victims.iter().rev().any(|&victim| victim == rival) {
                     return true;
                 }

@@ -42,7 +42,7 @@ impl Run<'_> {
         for (&member, reg) in group.iter().zip(regs) {
             self.measure(member);
             let mut victims = Vec::new();
-            self.matrix.all_rivals(self.tables, reg, &self.footprint, |rival| {
+            self.matrix.all_rivals(self.tables, reg, self.footprint, |rival| {
                 victims.push(rival);
                 true
             });
@@ -62,7 +62,7 @@ impl Run<'_> {
             segment.end = Point::after(segment.end.previous().index());
         }
         self.footprint.set(&widened);
-        let mut group = self.matrix.all_owners(&self.footprint);
+        let mut group = self.matrix.all_owners(self.footprint);
         group.retain(|&other| self.pieces[other].is_minimal());
         group.push(id);
         group
@@ -75,7 +75,7 @@ impl Run<'_> {
             self.matrix.survives(self.tables, reg, self.footprint.calls)
                 && self
                     .matrix
-                    .all_rivals(self.tables, reg, &self.footprint, |rival| !self.pieces[rival].is_minimal())
+                    .all_rivals(self.tables, reg, self.footprint, |rival| !self.pieces[rival].is_minimal())
         };
         self.machine.class(self.pieces[id].class).order.iter().copied().filter(is_attainable).collect()
     }

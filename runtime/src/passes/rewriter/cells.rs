@@ -23,6 +23,7 @@ pub(super) struct Arrival {
     pub to: PhysReg,
 }
 
+type PlannedCell = (Part, Option<Recipe>, Option<Gaps>);
 type Arrivals = SmallVec<[Arrival; 8]>;
 
 impl Run<'_> {
@@ -32,7 +33,7 @@ impl Run<'_> {
         body: &Body,
         value: VirtReg,
         is_indivisible: bool,
-    ) -> SmallVec<[(Part, Option<Recipe>, Option<Gaps>); 1]> {
+    ) -> SmallVec<[PlannedCell; 1]> {
         let parts = self.machine.parts(body.class(value));
         let cells = if parts.is_tuple() && !is_indivisible {
             self.cells(value, parts.whole)
