@@ -11,6 +11,7 @@
 mod options;
 mod progress;
 mod select;
+mod stopwatch;
 mod summary;
 mod work;
 

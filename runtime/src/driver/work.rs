@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use super::Failure;
 use super::options::{FileType, Options};
 use super::progress;
+use super::stopwatch::Stopwatch;
 use super::summary::{PARSE, PRINT, Summary};
 use crate::assembly;
 use crate::ir::Body;
@@ -37,8 +37,9 @@ struct Worker {
     pipeline: Pipeline,
     makes_report: bool,
     spare: Option<Body>,
-    reading: Duration,
-    writing: Duration,
+    reading: Stopwatch,
+    transforming: Stopwatch,
+    writing: Stopwatch,
     results: Vec<(usize, Result<Output, MirError>)>,
 }
 
@@ -82,9 +83,12 @@ impl Job {
 
         let (mut summary, mut results) = (Summary::default(), Vec::new());
         for mut worker in workers {
-            summary.add_time(PARSE, worker.reading);
-            worker.pipeline.times().for_each(|(pass, time)| summary.add_time(pass, time));
-            summary.add_time(PRINT, worker.writing);
+            summary.add_time(PARSE, worker.reading.own());
+            worker
+                .pipeline
+                .times()
+                .for_each(|(pass, time)| summary.add_time(pass, worker.transforming.share_of(time)));
+            summary.add_time(PRINT, worker.writing.own());
             summary.add_statistics(worker.pipeline.context().statistics());
             results.append(&mut worker.results);
         }
@@ -96,12 +100,14 @@ impl Job {
         let pipeline = Pipeline::parse(&self.passes, self.tables).map_err(Failure::usage)?;
         let pipeline = if options.time_passes.is_some() { pipeline.timed() } else { pipeline };
         let pipeline = if options.verify { pipeline.verified() } else { pipeline };
+        let stopwatch = || Stopwatch::new(options.time_passes.is_some());
         Ok(Worker {
             pipeline,
             makes_report: options.report.is_some(),
             spare: None,
-            reading: Duration::ZERO,
-            writing: Duration::ZERO,
+            reading: stopwatch(),
+            transforming: stopwatch(),
+            writing: stopwatch(),
             results: Vec::new(),
         })
     }
@@ -115,25 +121,25 @@ impl Worker {
         selection: &Selection,
         filetype: FileType,
     ) -> Result<Output, MirError> {
-        let start = Instant::now();
-        let (mut body, read) = module.read(index, selection, self.spare.take())?;
-        self.reading += start.elapsed();
-
-        let mut report = Report::default();
-        let result = if self.makes_report {
-            report.run(&mut self.pipeline, &mut body)
-        } else {
-            self.pipeline.run(&mut body)
-        };
-        result.map_err(|error| module.explain(&error, &body, &read))?;
-
-        let (start, mut text) = (Instant::now(), String::new());
-        match filetype {
-            FileType::Mir => read.write(&body, &mut text),
-            FileType::Asm => assembly::write_function(&body, &mut text)
-                .map_err(|error| module.explain(&error, &body, &read))?,
-        }
-        self.writing += start.elapsed();
+        let (mut body, read) = self.reading.measure(|| module.read(index, selection, self.spare.take()))?;
+        let (mut report, mut text) = (Report::default(), String::new());
+        let transformed = self.transforming.measure(|| {
+            if self.makes_report {
+                report.run(&mut self.pipeline, &mut body)
+            } else {
+                self.pipeline.run(&mut body)
+            }
+        });
+        let written = transformed.and_then(|()| {
+            self.writing.measure(|| match filetype {
+                FileType::Mir => {
+                    read.write(&body, &mut text);
+                    Ok(())
+                }
+                FileType::Asm => assembly::write_function(&body, &mut text),
+            })
+        });
+        written.map_err(|error| module.explain(&error, &body, &read))?;
         self.spare = Some(body);
         Ok(Output { text, report, printed: std::mem::take(&mut self.pipeline.context().printed) })
     }
