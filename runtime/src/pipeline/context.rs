@@ -15,6 +15,8 @@ pub struct Context {
     pub decisions: Option<Vec<Decisions>>,
     /// While `decisions` is set, the fast allocator leaves here the value of each slot that it made.
     pub slot_owners: Vec<(StackSlot, VirtReg)>,
+    /// While decisions are recorded, the function as the rewriter's second round found it, if it had one.
+    pub(crate) second_round_input: Option<crate::ir::Body>,
     statistics: Vec<(&'static str, u64)>,
 }
 

@@ -49,12 +49,15 @@ impl Report {
                 input = Stage::new(body, allocator)
             }
             (Some("virt-reg-rewriter" | "regallocfast"), _) => {
-                let Some(stage) = input.take() else { return };
-                let outcome = match context.decisions.as_mut().and_then(Vec::pop) {
-                    Some(decisions) => decisions.into(),
-                    None => fast::outcome(&stage, body, &context.slot_owners),
-                };
-                self.stages.push(stage.describe(&outcome).to_string());
+                let mut rounds = context.decisions.as_mut().map(std::mem::take).into_iter().flatten();
+                let second = context.second_round_input.take().and_then(|body| Stage::new(&body, "greedy"));
+                for stage in input.take().into_iter().chain(second) {
+                    let outcome = match rounds.next() {
+                        Some(decisions) => decisions.into(),
+                        None => fast::outcome(&stage, body, &context.slot_owners),
+                    };
+                    self.stages.push(stage.describe(&outcome).to_string());
+                }
             }
             _ => {}
         });

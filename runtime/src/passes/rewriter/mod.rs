@@ -93,12 +93,9 @@ impl Pass for VirtRegRewriter {
         let selection = self.rewrite(body, context, true)?;
         // Values that wait in registers of a wider class are new virtual registers, for a second round.
         if body.virt_reg_count() > value_count {
-            let decisions = context.decisions.take();
-            let result = GreedyAllocator::new(selection.filter)
-                .transform(body, context)
-                .and_then(|()| self.rewrite(body, context, false));
-            context.decisions = decisions;
-            result?;
+            GreedyAllocator::new(selection.filter).transform(body, context)?;
+            context.second_round_input = context.decisions.is_some().then(|| body.clone());
+            self.rewrite(body, context, false)?;
         }
         Selection { keeps_virt_regs: self.keeps_virt_regs, ..selection }.finish(body)
     }
