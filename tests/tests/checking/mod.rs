@@ -42,7 +42,8 @@ fn faults_that_text_cannot_have() {
         function(&palette("tiny").subtarget, "bb.0:\n%0:word = SET 1\nJUMP %bb.1\nbb.1:\nRET implicit %0");
     let (entry, exit) = (Block::new(0), Block::new(1));
     let set = valid.insts(entry)[0];
-    let faults: [(&str, &dyn Fn(&mut Body)); 7] = [
+    type Damage<'a> = &'a dyn Fn(&mut Body);
+    let faults: [(&str, Damage<'_>); 7] = [
         ("stands twice in the function", &|body| body.insert(exit, 0, set)),
         ("bb.1 is not among this block's successors", &|body| body.remove_edge(entry, exit)),
         ("the successor bb.1 is not in the layout", &|body| body.layout_mut().truncate(1)),

@@ -203,7 +203,7 @@ impl<'a> Run<'a> {
         let mut flags = BlockFlags::empty();
         for edge in body.successors(block) {
             flags |= body.block_flags(edge.to);
-            if !Exit::End(block).leads_to(body, edge.to) {
+            if body.live_ins(edge.to).is_empty() || !Exit::End(block).leads_to(body, edge.to) {
                 continue;
             }
             for live_in in body.live_ins(edge.to) {
