@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::Machine;
 use crate::analysis::LiveIntervals;
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::pipeline::Analyses;
-use crate::tables::{OpcodeId, VirtReg};
+use crate::tables::{ClassId, InstFlags, OpcodeId, VirtReg};
+
+/// Fixed registers may take up all of a class with this many members.
+const FEW: usize = 8;
 
 /// The function's live intervals, after it has been rid of both shapes.
 pub(super) fn normalized_intervals(body: &mut Body, analyses: &mut Analyses) -> Arc<LiveIntervals> {
@@ -45,7 +49,17 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
     if predecessors.iter().any(|&block| is_entered_in_two_ways(body, block, target)) {
         return;
     }
-    let carrier = body.new_virt_reg_like(value);
+    let (carrier, machine, class) = (body.new_virt_reg_like(value), Machine::of(body), body.class(value));
+    // Only copies touch what goes to a landing pad. In a wider class it can go from slot to slot while the
+    // unwinder's registers fill the value's own.
+    if body.block_flags(target).contains(BlockFlags::LANDING_PAD) {
+        body.set_class(carrier, roomier_class(&machine, class));
+    }
+    let is_scarce = machine.class(class).order.len() <= FEW;
+    let top = |body: &Body, block| match is_scarce {
+        true => after_readers_of_live_ins(body, block, value),
+        false => body.after_labels(block),
+    };
     for block in predecessors {
         let position = body.before_leaving(block, target);
         let exit = body
@@ -70,12 +84,52 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
         insert_copy(
             body,
             block,
-            after_write.unwrap_or(body.after_labels(block).min(position)),
+            after_write.unwrap_or_else(|| top(body, block).min(position)),
             carrier,
             value,
         );
     }
-    insert_copy(body, target, body.after_labels(target), value, carrier);
+    insert_copy(body, target, top(body, target), value, carrier);
+}
+
+/// The narrowest class for the same values that has more than a few registers, or else the widest.
+fn roomier_class(machine: &Machine, class: ClassId) -> ClassId {
+    let (tables, own) = (machine.tables(), machine.class(class));
+    let size = |class| tables.class_size(class, machine.hw_mode());
+    let is_alike = |&wider: &ClassId| {
+        let other = machine.class(wider);
+        other.order.len() > own.order.len()
+            && size(wider) == size(class)
+            && other.spill.is_some()
+            && other.is_per_lane == own.is_per_lane
+    };
+    let rank = |&class: &ClassId| {
+        let count = machine.class(class).order.len();
+        (count <= FEW, count.abs_diff(FEW))
+    };
+    [class].into_iter().chain(tables.super_classes(class).filter(is_alike)).min_by_key(rank).unwrap_or(class)
+}
+
+/// The position at which a block is done with its live-ins, as far as the copy of a value can wait for that.
+fn after_readers_of_live_ins(body: &Body, block: Block, value: VirtReg) -> usize {
+    let is_live_in = |operand: &Operand| {
+        let overlaps = |reg| body.live_ins(block).iter().any(|it| body.tables().overlaps(it.reg, reg));
+        operand.phys().is_some_and(overlaps)
+    };
+    let mut position = body.after_labels(block);
+    let insts = body.insts(block).iter().enumerate().skip(position);
+    for (index, &inst) in insts.filter(|&(_, &inst)| !body.is_debug(inst)) {
+        let operands = || body.operands(inst).iter();
+        let may_leave = body.inst_flags(inst).intersects(InstFlags::CALL | InstFlags::TERMINATOR)
+            || body.opcode(inst) == OpcodeId::INLINEASM_BR;
+        if may_leave || operands().any(|it| it.virt() == Some(value) || it.is_def() && is_live_in(it)) {
+            break;
+        }
+        if operands().any(is_live_in) {
+            position = index + 1;
+        }
+    }
+    position
 }
 
 /// Whether a block goes to the target of its `asm goto` from its end as well.
@@ -105,13 +159,17 @@ fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst) {
         let Some(old) = operand.virt().filter(|_| is_free(&operand)) else {
             continue;
         };
-        let covers = |other: &Operand| other.sub_reg().is_none() || other.sub_reg() == operand.sub_reg();
-        if body
-            .operands(inst)
-            .iter()
-            .any(|it| it.is_use() && it.reads() && it.virt() == Some(old) && !it.is_tied() && covers(it))
-        {
-            body.operands_mut(inst)[place].set(OperandFlags::UNDEF, false);
+        // Any value will do, and one that the instruction reads anyway takes no further register.
+        let serves = |other: &&Operand| match other.virt() {
+            _ if !other.is_use() || !other.reads() || other.is_tied() => false,
+            Some(reg) if reg == old => other.sub_reg().is_none() || other.sub_reg() == operand.sub_reg(),
+            Some(reg) => other.sub_reg().is_none() && body.class(reg) == body.class(old),
+            None => false,
+        };
+        if let Some(reg) = body.operands(inst).iter().find(serves).and_then(|other| other.virt()) {
+            let operand = &mut body.operands_mut(inst)[place];
+            operand.set_reg(reg);
+            operand.set(OperandFlags::UNDEF | OperandFlags::LAST, false);
             continue;
         }
         let new = body.new_virt_reg_like(old);

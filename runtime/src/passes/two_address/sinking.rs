@@ -12,6 +12,8 @@ use crate::tables::{InstFlags, OpcodeId};
 
 /// How many instructions to move past.
 const MAX_DISTANCE: usize = 12;
+/// Arguments in fixed registers may leave too little of a class with this many members.
+const FEW: usize = 8;
 
 /// Nothing moves past these, nor do they move.
 const BARRIERS: InstFlags = InstFlags::CALL.union(InstFlags::TERMINATOR).union(InstFlags::SIDE_EFFECTS);
@@ -79,5 +81,17 @@ fn may_pass(body: &Body, inst: Inst, other: Inst) -> bool {
     let mut own = body.operands(inst).iter().filter(|operand| operand.is_reg());
     !body.inst_flags(other).intersects(BARRIERS)
         && is_ordinary(body.opcode(other))
+        && !takes_scarce_register(body, inst, other)
         && own.all(|own| body.operands(other).iter().all(|theirs| is_independent(own, theirs)))
+}
+
+/// Whether `other` fills a fixed register that an operand of `inst` might not be able to do without.
+fn takes_scarce_register(body: &Body, inst: Inst, other: Inst) -> bool {
+    let tables = body.tables();
+    let results = body.operands(other).iter().filter(|it| it.is_def() && !it.is_dead());
+    results.filter_map(|it| it.phys()).any(|fixed| {
+        let values = body.operands(inst).iter().filter_map(|it| it.virt());
+        let mut classes = values.map(|value| tables.members(body.class(value)));
+        classes.any(|members| members.len() <= FEW && members.iter().any(|&it| tables.overlaps(it, fixed)))
+    })
 }

@@ -48,6 +48,22 @@ fn clipped(trace: &Trace, contents: Contents, from: u32, bits: u32) -> Stretch {
     trace.storage.pieces.get(contents).iter().filter_map(|piece| piece.clip(from, bits, 0)).collect()
 }
 
+/// What some bits of a merge are on the edge from the predecessor with this index.
+fn incoming(
+    setting: &Setting<'_>,
+    trace: &mut Trace,
+    (merge, offset): (Origin, u32),
+    bits: u32,
+    (index, from): (usize, Node),
+) -> Stretch {
+    let contents = match merge {
+        Origin::Merge(_, cell) => trace.storage.get(setting, At::EndOf(from), cell),
+        Origin::Phi(phi) => trace.read(phi, index),
+        _ => unreachable!("only a merge has edges"),
+    };
+    clipped(trace, contents, offset, bits)
+}
+
 impl Prover {
     pub fn reset(&mut self, inst_count: usize) {
         self.assumed.clear();
@@ -114,6 +130,13 @@ impl Prover {
         let new_merge = merge_node(&self.new, claim.found.0).filter(|_| !claim.is_too_new);
         let Some(join) = old_merge.max(new_merge) else { return self.compare(setting, claim, node) };
         if new_merge.is_none() && birth(setting, setting.after, &self.new, claim.found.0) >= join {
+            // A repeated instruction may be younger than a merge that only hands the original's result on.
+            if matches!(claim.found.0, Origin::Result(inst, _) if is_repeatable(setting.after, inst))
+                && let Some(wanted) = self.sole_source(setting, claim.wanted, claim.bits)
+            {
+                self.pending.push((Claim { wanted, ..claim }, node));
+                return true;
+            }
             claim.is_too_new = true;
         } else if old_merge.is_none() && birth(setting, setting.before, &self.old, claim.wanted.0) >= join {
             return false;
@@ -122,21 +145,44 @@ impl Prover {
             return true;
         }
         for (index, &from) in setting.graph.node(join).predecessors.iter().enumerate() {
-            let on_edge = |trace: &mut Trace, (origin, offset), merge| {
-                let contents = match origin {
-                    Origin::Merge(_, cell) if merge == Some(join) => {
-                        trace.storage.get(setting, At::EndOf(from), cell)
-                    }
-                    Origin::Phi(phi) if merge == Some(join) => trace.read(phi, index),
-                    _ => return Stretch::from_slice(&[Piece { start: 0, bits: claim.bits, origin, offset }]),
-                };
-                clipped(trace, contents, offset, claim.bits)
+            let on_edge = |trace: &mut Trace, (origin, offset), merge| match merge == Some(join) {
+                true => incoming(setting, trace, (origin, offset), claim.bits, (index, from)),
+                false => Stretch::from_slice(&[Piece { start: 0, bits: claim.bits, origin, offset }]),
             };
             let wanted = on_edge(&mut self.old, claim.wanted, old_merge);
             let found = on_edge(&mut self.new, claim.found, new_merge);
             self.claim_pieces(&wanted, &found, claim.is_too_new, Some(from));
         }
         true
+    }
+
+    /// The one result that these bits of an old merge hold on every path on which they hold anything.
+    /// It dominates each merge on the way, so none can have it from an earlier round of a loop.
+    #[cold]
+    fn sole_source(
+        &mut self,
+        setting: &Setting<'_>,
+        merge: (Origin, u32),
+        bits: u32,
+    ) -> Option<(Origin, u32)> {
+        let (mut source, mut seen) = (None, FxHashSet::default());
+        let mut pending = vec![Piece { start: 0, bits, origin: merge.0, offset: merge.1 }];
+        while let Some(Piece { start, bits, origin, offset }) = pending.pop() {
+            let Some(join) = merge_node(&self.old, origin) else {
+                let first = (origin, offset.checked_sub(start)?);
+                (*source.get_or_insert(first) == first).then_some(())?;
+                continue;
+            };
+            if seen.insert((join, origin, start, bits, offset)) {
+                for (index, &from) in setting.graph.node(join).predecessors.iter().enumerate() {
+                    let pieces = incoming(setting, &mut self.old, (origin, offset), bits, (index, from));
+                    pending.extend(pieces.into_iter().map(|it| Piece { start: start + it.start, ..it }));
+                }
+            }
+        }
+        let (Origin::Result(inst, _), _) = source? else { return None };
+        let home = self.old.node(inst)?;
+        source.filter(|_| seen.iter().all(|&(join, ..)| join != home && setting.graph.dominates(home, join)))
     }
 
     /// Says whether the claim is new.
