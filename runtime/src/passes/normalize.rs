@@ -1,4 +1,4 @@
-//! Two rare shapes of code that live ranges cannot express, and the copies that get rid of them.
+//! Rare shapes of code that live ranges cannot express, and the copies that get rid of them.
 
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ use crate::tables::{ClassId, InstFlags, OpcodeId, VirtReg};
 /// Fixed registers may take up all of a class with this many members.
 const FEW: usize = 8;
 
-/// The function's live intervals, after it has been rid of both shapes.
+/// The function's live intervals, once it has no value that is overwritten after an exit, and no undefined
+/// source beside an early clobber.
 pub(super) fn normalized_intervals(body: &mut Body, analyses: &mut Analyses) -> Arc<LiveIntervals> {
     let live = analyses.get::<LiveIntervals>(body);
     if live.undefined_beside_clobbers.is_empty() && live.overwritten_after_exits.is_empty() {
@@ -36,6 +37,32 @@ pub(super) fn separate_values_at_sudden_exits(body: &mut Body, analyses: &mut An
     }
 }
 
+/// Gives each result that an `asm goto` hands to a target a register for that way alone, and says whether there
+/// were any. Such a result cannot be spilled anywhere at its junction, which may also lie across a call.
+#[cold]
+pub(super) fn separate_results_of_gotos(body: &mut Body, analyses: &mut Analyses) -> bool {
+    let live = analyses.get::<LiveIntervals>(body);
+    let mut handed = Vec::new();
+    for &target in
+        body.layout().iter().filter(|&&it| body.block_flags(it).contains(BlockFlags::INLINE_ASM_TARGET))
+    {
+        let start = live.numbering().start(live.numbering().position(target));
+        let exits = body
+            .predecessors(target)
+            .iter()
+            .filter_map(|&it| body.insts(it).get(body.before_leaving(it, target)));
+        let operands =
+            exits.filter(|&&it| body.opcode(it) == OpcodeId::INLINEASM_BR).flat_map(|&it| body.operands(it));
+        let results = operands.filter(|it| it.is_def()).filter_map(|it| it.virt());
+        handed
+            .extend(results.filter(|&value| live.lanes_at(value, start).any()).map(|value| (value, target)));
+    }
+    handed.sort_unstable();
+    handed.dedup();
+    handed.iter().for_each(|&(value, target)| separate(body, value, target));
+    !handed.is_empty()
+}
+
 fn separate_all(body: &mut Body, live: &LiveIntervals) {
     for &(value, target) in &live.overwritten_after_exits {
         separate(body, value, target);
@@ -46,7 +73,10 @@ fn separate_all(body: &mut Body, live: &LiveIntervals) {
 fn separate(body: &mut Body, value: VirtReg, target: Block) {
     let predecessors = body.predecessors(target).to_vec();
     // One copy cannot serve both ways. The value then keeps one register from the `asm goto` to the block's end.
-    if predecessors.iter().any(|&block| is_entered_in_two_ways(body, block, target)) {
+    let is_shared = |block| {
+        is_entered_in_two_ways(body, block, target) || is_result_for_others(body, block, target, value)
+    };
+    if predecessors.iter().copied().any(is_shared) {
         return;
     }
     let (carrier, machine, class) = (body.new_virt_reg_like(value), Machine::of(body), body.class(value));
@@ -76,6 +106,9 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
                 operand.set(OperandFlags::LAST, false);
             }
             insert_copy(body, block, position + 1, value, carrier);
+            if !body.operands(exit).iter().any(|it| it.virt() == Some(carrier) && it.reads()) {
+                continue;
+            }
         }
         // Just before a call, its arguments may leave no register for the copy.
         let writes =
@@ -144,6 +177,16 @@ fn is_entered_in_two_ways(body: &Body, block: Block, target: Block) -> bool {
         .get(body.before_leaving(block, target))
         .is_some_and(|&it| body.opcode(it) == OpcodeId::INLINEASM_BR);
     is_goto && (is_named || falls_through)
+}
+
+/// Whether the `asm goto` that leads to `target` writes the value, and has other targets, which would miss it.
+fn is_result_for_others(body: &Body, block: Block, target: Block, value: VirtReg) -> bool {
+    let is_other = |to| to != target && body.block_flags(to).contains(BlockFlags::INLINE_ASM_TARGET);
+    body.insts(block).get(body.before_leaving(block, target)).is_some_and(|&exit| {
+        body.opcode(exit) == OpcodeId::INLINEASM_BR
+            && body.operands(exit).iter().any(|it| it.is_def() && it.virt() == Some(value))
+            && body.successors(block).iter().any(|edge| is_other(edge.to))
+    })
 }
 
 fn insert_copy(body: &mut Body, block: Block, position: usize, to: VirtReg, from: VirtReg) {

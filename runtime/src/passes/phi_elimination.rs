@@ -292,7 +292,8 @@ fn before_arguments(body: &Body, block: Block, position: usize, source: Operand)
     else {
         return position;
     };
-    let arguments = || body.operands(call).iter().filter(|it| it.reads()).filter_map(|it| it.phys());
+    let fixed_sources = |inst| body.operands(inst).iter().filter(|it| it.reads()).filter_map(|it| it.phys());
+    let mut needed: Vec<_> = fixed_sources(call).collect();
     let earlier = (body.after_labels(block)..position).rev().filter(|&index| !body.is_debug(insts[index]));
     let mut earliest = position;
     for index in earlier.take(MAX_ARGUMENT_CODE) {
@@ -302,9 +303,10 @@ fn before_arguments(body: &Body, block: Block, position: usize, source: Operand)
         }
         if defs()
             .filter_map(|def| def.phys())
-            .any(|def| arguments().any(|it| body.tables().overlaps(it, def)))
+            .any(|def| needed.iter().any(|&it| body.tables().overlaps(it, def)))
         {
             earliest = index;
+            needed.extend(fixed_sources(insts[index]));
         }
     }
     earliest

@@ -130,6 +130,17 @@ impl Pass for GreedyAllocator {
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         self.selection.check(body)?;
+        let outcome = self.attempt(body, context);
+        if outcome.is_err() && super::normalize::separate_results_of_gotos(body, &mut context.analyses) {
+            self.state = State::default();
+            return self.attempt(body, context);
+        }
+        outcome
+    }
+}
+
+impl GreedyAllocator {
+    fn attempt(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         let (state, live) =
             (&mut self.state, super::normalize::normalized_intervals(body, &mut context.analyses));
         let mut allocation = context.analyses.take::<Allocation>(body);
