@@ -12,7 +12,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
-/// Needs Debian's llvm-22, llvm-22-dev, clang-22 and libc6-dev-riscv64-cross. The first run downloads
+/// Needs Debian's llvm-22, llvm-22-dev, clang-22, libc6-dev-riscv64-cross and time. The first run downloads
 /// Lua, zlib and SQLite as crates and compiles them to MIR, which takes some minutes.
 #[derive(Parser)]
 struct Options {
@@ -56,13 +56,11 @@ impl Places {
     fn prepare() -> Result<Self> {
         anyhow::ensure!(!cfg!(debug_assertions), "run the benchmarks with --release");
         let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?.to_owned();
-        for package in ["tdgen", "tdgen-llc"] {
-            measure::run(
-                Command::new(env!("CARGO"))
-                    .args(["build", "--release", "-p", package])
-                    .current_dir(&workspace),
-            )?;
-        }
+        // Together with this crate, so that they share its dependencies.
+        let packages = ["tdgen", "tdgen-llc", "tdgen-bench"].into_iter().flat_map(|package| ["-p", package]);
+        measure::run(
+            Command::new(env!("CARGO")).args(["build", "--release"]).args(packages).current_dir(&workspace),
+        )?;
         let own = std::env::current_exe()?;
         let cache = own.with_file_name("bench-cache");
         std::fs::create_dir_all(&cache)?;

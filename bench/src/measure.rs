@@ -4,7 +4,6 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use wait4::Wait4;
 
 /// What a process took.
 #[derive(Clone, Copy, Default)]
@@ -30,16 +29,13 @@ pub fn run(command: &mut Command) -> Result<Output> {
 
 /// The wall time and peak resident memory of a command, whose output is dropped.
 pub fn process(command: &mut Command) -> Result<Cost> {
-    let mut peak_bytes = 0;
-    let time = best(|| {
-        let start = Instant::now();
-        let child = command.stdout(Stdio::null()).spawn();
-        let usage = child.with_context(|| format!("cannot start {command:?}"))?.wait4()?;
-        ensure!(usage.status.success(), "{command:?} failed");
-        peak_bytes = usage.rusage.maxrss;
-        Ok(start.elapsed())
-    })?;
-    Ok(Cost { time, peak_bytes })
+    // A child of this process would inherit its peak, so GNU time stands between them.
+    let mut watched = Command::new("time");
+    watched.arg("--format=%M").arg(command.get_program()).args(command.get_args()).stdout(Stdio::null());
+    let remarks = String::from_utf8(run(&mut watched)?.stderr)?;
+    let kibibytes: u64 = remarks.lines().last().context("time printed nothing")?.parse()?;
+    let time = call(|| run(command.stdout(Stdio::null())))?;
+    Ok(Cost { time, peak_bytes: kibibytes << 10 })
 }
 
 /// The least of up to five measurements. Slow ones are repeated less.

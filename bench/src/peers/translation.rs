@@ -67,6 +67,13 @@ fn successors(body: &Body, node: Node) -> Vec<Node> {
     body.successors(from).iter().map(|edge| node(edge.to)).collect()
 }
 
+fn phi_inputs(body: &Body, from: Block, to: Block) -> impl Iterator<Item = ir::Operand> {
+    let phis = body.insts(to)[..body.phi_count(to)].iter();
+    let inputs = phis
+        .flat_map(move |&phi| body.operands(phi)[1..].chunks(2).find(|it| it[1].as_block() == Some(from)));
+    inputs.map(|input| input[0])
+}
+
 /// Reverse postorder.
 fn block_order(body: &Body) -> Vec<Node> {
     let entry = Node::Block(body.layout()[0]);
@@ -114,6 +121,13 @@ impl Translation<'_> {
                 self.function.end_inst(if is_call { Kind::Call } else { Kind::Plain });
             }
         }
+        // regalloc2 has no undefined values.
+        for input in body.successors(block).iter().flat_map(|edge| phi_inputs(body, block, edge.to)) {
+            if input.is_undef() || self.value(input).is_none() {
+                self.add_operand(input.with(ir::OperandFlags::DEF));
+                self.function.end_inst(Kind::Plain);
+            }
+        }
         insts[first_terminator..].iter().for_each(|&inst| self.add_operands(inst));
         self.function.end_inst(if data.successors.is_empty() { Kind::Return } else { Kind::Branch });
     }
@@ -152,11 +166,7 @@ impl Translation<'_> {
     }
 
     fn arguments(&mut self, from: Block, to: Block) -> Vec<VReg> {
-        let phis = &self.body.insts(to)[..self.body.phi_count(to)];
-        let inputs = phis.iter().flat_map(|&phi| {
-            self.body.operands(phi)[1..].chunks(2).find(|input| input[1].as_block() == Some(from))
-        });
-        inputs.filter_map(|input| self.value(input[0])).collect()
+        phi_inputs(self.body, from, to).filter_map(|input| self.value(input)).collect()
     }
 
     fn value(&self, operand: ir::Operand) -> Option<VReg> {

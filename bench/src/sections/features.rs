@@ -103,7 +103,7 @@ fn lookups(places: &Places) -> Result<Table> {
         tables.overlaps(PhysReg::new(index), PhysReg::new(index / 2)).into()
     })?;
 
-    let loader = tdgen::records::Loader::new().include_dir(places.workspace.join("tdgen/td"));
+    let loader = tdgen::records::Loader::new();
     let folder = places.workspace.join("targets/amdgpu");
     let records = loader.include_dir(&folder).load_file(folder.join("AMDGPU.td"))?;
     let instructions = records.derived_from("Instruction");

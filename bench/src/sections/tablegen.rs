@@ -36,7 +36,7 @@ pub fn run(places: &Places, options: &Options) -> Result<Vec<Table>> {
     let own = TARGETS.map(|target| Input {
         name: format!("our {target}"),
         file: places.workspace.join(format!("targets/{}/{target}.td", target.to_lowercase())),
-        include_dir: places.workspace.join("tdgen/td"),
+        include_dir: places.workspace.join("targets"),
     });
     let of_tree = |tree: &PathBuf| {
         TARGETS.map(|target| Input {
