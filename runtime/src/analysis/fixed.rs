@@ -10,6 +10,8 @@ use crate::tables::{PhysReg, RegMaskId, Tables, UnitId};
 const UNSEEN: u32 = 0;
 /// The row of a unit that is reserved, or only exists to tell two registers apart.
 const UNTRACKED: u32 = u32::MAX;
+/// The count of a register that has not been met, or has too many units for a byte.
+const UNCOUNTED: u8 = u8::MAX;
 
 #[derive(Clone, Copy, Default)]
 struct Unit {
@@ -24,8 +26,8 @@ pub(crate) struct FixedRegs {
     word_count: usize,
     bits: Vec<u64>,
     units: Vec<Unit>,
-    /// By register, once it has been met: the number of its units up to the last that is tracked.
-    tracked_counts: Vec<Option<u16>>,
+    /// By register: the number of its units up to the last that is tracked, or [`UNCOUNTED`].
+    tracked_counts: Vec<u8>,
     seen: Vec<UnitId>,
     masks: Vec<(RegMaskId, u32)>,
     block_start: Point,
@@ -44,13 +46,8 @@ fn is_tracked(machine: &Machine, unit: UnitId) -> bool {
 }
 
 #[cold]
-fn count_up_to_last_tracked(machine: &Machine, reg: PhysReg) -> u16 {
-    machine
-        .tables()
-        .units(reg)
-        .iter()
-        .rposition(|&unit| is_tracked(machine, unit))
-        .map_or(0, |last| last as u16 + 1)
+fn count_up_to_last_tracked(machine: &Machine, reg: PhysReg) -> usize {
+    machine.tables().units(reg).iter().rposition(|&unit| is_tracked(machine, unit)).map_or(0, |last| last + 1)
 }
 
 /// The units of a live-in that hold something.
@@ -63,7 +60,7 @@ impl FixedRegs {
     pub fn reset(&mut self, body: &Body, has_same_machine: bool) {
         if !has_same_machine {
             self.tracked_counts.clear();
-            self.tracked_counts.resize(body.tables().reg_count(), None);
+            self.tracked_counts.resize(body.tables().reg_count(), UNCOUNTED);
         }
         let bound: usize = body.layout().iter().map(|&block| body.insts(block).len() + 1).sum();
         self.word_count = (bound + 1) / 16 + 1;
@@ -115,10 +112,14 @@ impl FixedRegs {
 
     #[inline(always)]
     fn occupy_reg(&mut self, machine: &Machine, reg: PhysReg, start: Option<Point>, end: Point) {
-        let count =
-            *self.tracked_counts[reg.index()].get_or_insert_with(|| count_up_to_last_tracked(machine, reg));
+        let known = &mut self.tracked_counts[reg.index()];
+        let mut count = usize::from(*known);
+        if *known == UNCOUNTED {
+            count = count_up_to_last_tracked(machine, reg);
+            *known = u8::try_from(count).unwrap_or(UNCOUNTED);
+        }
         if count != 0 {
-            for &unit in &machine.tables().units(reg)[..count.into()] {
+            for &unit in &machine.tables().units(reg)[..count] {
                 self.occupy(machine, unit, start, end);
             }
         }

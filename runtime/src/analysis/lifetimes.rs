@@ -8,6 +8,9 @@ use super::batch::Batch;
 use super::{Numbering, Point};
 use crate::tables::LaneMask;
 
+/// Few functions have more accesses for each value, and growing a list touches its memory twice.
+const USUAL_ACCESSES: usize = 4;
+
 /// Points at which the same lanes of a value are live.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Segment {
@@ -87,6 +90,7 @@ pub(crate) struct Lifetimes {
 impl Lifetimes {
     pub fn reset(&mut self, value_count: usize) {
         self.noted.clear();
+        self.noted.reserve(value_count * USUAL_ACCESSES);
         self.tallies.clear();
         self.tallies.resize(value_count, (u32::MAX, 0));
     }
@@ -137,6 +141,7 @@ impl Lifetimes {
     /// Finds the segments from the accesses.
     pub fn trace(&mut self, numbering: &Numbering) {
         self.segments.clear();
+        self.segments.reserve(self.accesses.len());
         self.segment_ranges.clear();
         self.segment_ranges.resize(self.tallies.len(), 0..0);
         for value in 0..self.tallies.len() {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::conditions::{Answers, FrameShape, Truths};
-use super::{ClassParts, Restrictions, SpillPlan, Subtarget};
+use super::{ClassParts, Restrictions, SpillPlan, Strip, Subtarget};
 use crate::ir::Body;
 use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, FrameRule, Guarded};
 use crate::tables::{ClassId, HwModeId, IdSet, PhysReg, Tables, UnitId};
@@ -26,7 +26,7 @@ pub struct Machine {
     frame_rule: Option<&'static FrameRule>,
     cost_column: usize,
     classes: Vec<OnceLock<Box<ClassInfo>>>,
-    pub(super) parts: Vec<OnceLock<ClassParts>>,
+    pub(super) parts: Vec<OnceLock<Box<ClassParts>>>,
     pub(super) shelters: Vec<OnceLock<Option<ClassId>>>,
 }
 
@@ -44,6 +44,7 @@ pub struct ClassInfo {
     pub spill_weight_scale: u32,
     /// Whether moves of a value are subject to the execution mask.
     pub is_per_lane: bool,
+    pub(super) strips: OnceLock<Vec<Strip>>,
 }
 
 /// All that a machine depends on, beyond its subtarget.
@@ -255,6 +256,7 @@ impl Machine {
             caller_saved_count,
             allocatable: order.iter().copied().collect(),
             order: order.into(),
+            strips: OnceLock::new(),
             spill: self.plan_spill(class),
             spill_weight_scale: scale.map_or(1, |scale| scale.1),
             is_per_lane: tables.members(class).iter().any(|&reg| self.is_per_lane(reg)),

@@ -15,6 +15,7 @@ mod rewrite;
 mod shelter;
 mod spill;
 mod stencil;
+mod strips;
 mod template;
 mod wave;
 
@@ -23,6 +24,7 @@ use std::sync::{Arc, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::strips::Strip;
 pub use hooks::{AnyTarget, Hooks, Restrictions};
 pub use machine::{ClassInfo, Machine};
 pub use parts::{ClassParts, Part};

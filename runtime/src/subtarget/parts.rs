@@ -72,7 +72,7 @@ impl Machine {
             let mut parts = self.spillable_parts(class).unwrap_or_default();
             let whole = if parts.is_empty() { LaneMask::ALL } else { self.tables.class(class).lanes };
             parts.insert(0, Part { index: SubRegId::NONE, lanes: whole, class });
-            ClassParts { whole, narrowest: narrowest(&parts), parts }
+            Box::new(ClassParts { whole, narrowest: narrowest(&parts), parts })
         })
     }
 

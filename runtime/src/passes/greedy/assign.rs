@@ -44,13 +44,14 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    fn first_free_reg(&self, id: PieceId) -> Option<PhysReg> {
-        let mut order = self.machine.class(self.pieces[id].class).order.iter().copied();
-        let first = loop {
-            let reg = order.next()?;
-            if self.is_free(reg) {
-                break reg;
-            }
+    fn first_free_reg(&mut self, id: PieceId) -> Option<PhysReg> {
+        let info = self.machine.class(self.pieces[id].class);
+        let first = if self.matrix.sifts(info) {
+            self.matrix.first_free(self.tables, info.strips(self.tables), self.footprint)?
+        } else {
+            let place = info.order.iter().position(|&reg| self.is_free(reg));
+            self.matrix.note_search(place.unwrap_or(info.order.len()));
+            info.order[place?]
         };
         let cost = self.machine.cost_per_use(first);
         if cost == 0 {
@@ -59,7 +60,7 @@ impl Run<'_> {
         let is_better = |&reg: &PhysReg| {
             self.machine.cost_per_use(reg) < cost && self.is_free(reg) && !self.needs_saving(reg)
         };
-        Some(order.find(is_better).unwrap_or(first))
+        Some(info.order.iter().copied().skip_while(|&reg| reg != first).find(is_better).unwrap_or(first))
     }
 
     /// Gives a register to the piece, which has been measured.

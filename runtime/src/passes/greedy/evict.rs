@@ -47,15 +47,21 @@ impl Run<'_> {
             }
             victims.clear();
             let mut heaviest = 0.0f32;
-            let is_possible = self.matrix.all_rivals(self.tables, reg, self.footprint, |rival| {
-                if victims.iter().rev().any(|&victim| victim == rival) {
-                    return true;
-                }
-                victims.push(rival);
-                let rival = &self.pieces[rival];
-                heaviest = heaviest.max(rival.weight);
-                heaviest < limit && (is_urgent || rival.cascade < cascade && victims.len() < MAX_VICTIMS)
-            });
+            let is_possible = self.matrix.all_rivals(
+                self.tables,
+                reg,
+                self.footprint,
+                #[inline(always)]
+                |rival| {
+                    if victims.iter().rev().any(|&victim| victim == rival) {
+                        return true;
+                    }
+                    victims.push(rival);
+                    let rival = &self.pieces[rival];
+                    heaviest = heaviest.max(rival.weight);
+                    heaviest < limit && (is_urgent || rival.cascade < cascade && victims.len() < MAX_VICTIMS)
+                },
+            );
             if is_possible {
                 (best, limit) = (Some((reg, victims.clone())), heaviest);
             }

@@ -3,6 +3,7 @@
 use super::matrix::{Footprint, Matrix, Patch};
 use crate::analysis::Point;
 use crate::analysis::numbering::words;
+use crate::subtarget::ClassInfo;
 use crate::tables::{LaneMask, PhysReg, Tables};
 
 #[derive(Default)]
@@ -28,26 +29,34 @@ impl Obstacles {
 
     pub fn find(&mut self, matrix: &Matrix, tables: &Tables, footprint: &Footprint, regs: &[PhysReg]) {
         self.find_with(matrix, footprint, |patches, settled| {
-            let calls = footprint.calls;
-            // The last registers are the likeliest to be free.
-            for &reg in regs.iter().rev().filter(|&&reg| matrix.survives(tables, reg, calls)) {
-                matrix.retain_conflicts(tables, reg, footprint, patches);
-                if patches.is_empty() {
-                    return;
-                }
-            }
-            matrix.take_calls(calls, patches, settled);
-            for &reg in regs.iter().rev().filter(|&&reg| !matrix.survives(tables, reg, calls)) {
-                if patches.is_empty() {
-                    return;
-                }
-                matrix.retain_conflicts(tables, reg, footprint, patches);
-            }
+            narrow(matrix, tables, footprint, regs, patches, settled)
         });
     }
 
-    /// As [`Obstacles::find`] for one register, with the obstacles in order.
-    pub fn find_in_order(&mut self, matrix: &Matrix, tables: &Tables, footprint: &Footprint, reg: PhysReg) {
+    /// As [`Obstacles::find`] for all the registers of a class.
+    pub fn find_for_class(
+        &mut self,
+        matrix: &Matrix,
+        tables: &Tables,
+        footprint: &Footprint,
+        class: &ClassInfo,
+    ) {
+        self.find_with(matrix, footprint, |patches, settled| {
+            if matrix.sifts(class) {
+                let (strips, mut freest) = (class.strips(tables), class.order[class.order.len() - 1]);
+                let has_no_call =
+                    |patch: &mut Patch| !footprint.calls.any() || !matrix.calls(&[*patch]).any();
+                for patch in patches.extract_if(.., has_no_call) {
+                    let bits = matrix.exhausted_points(tables, strips, patch, &mut freest);
+                    settled.extend((bits != 0).then_some(Patch { bits, ..patch }));
+                }
+            }
+            narrow(matrix, tables, footprint, &class.order, patches, settled);
+        });
+    }
+
+    /// As [`Obstacles::find`] for one register.
+    pub fn find_for_reg(&mut self, matrix: &Matrix, tables: &Tables, footprint: &Footprint, reg: PhysReg) {
         self.find_with(matrix, footprint, |patches, _| {
             matrix.retain_conflicts(tables, reg, footprint, patches)
         });
@@ -89,17 +98,30 @@ impl Obstacles {
         }
         words(start, end).any(|(word, bits)| self.row[word] & bits != 0)
     }
+}
 
-    /// Shows `visit` the first obstacle at or after each point that it returns, until it returns none.
-    #[inline]
-    pub fn walk(&self, mut visit: impl FnMut(Point) -> Option<Point>) {
-        let mut from = 0u32;
-        for patch in &self.patches {
-            let base = patch.word * 64;
-            while let bits @ 1.. = patch.bits & u64::MAX.checked_shl(from.saturating_sub(base)).unwrap_or(0) {
-                let Some(next) = visit(Point(base + bits.trailing_zeros())) else { return };
-                from = next.0;
-            }
+/// Drops the points at which one of the registers is free, and may move some of the others to `settled`.
+fn narrow(
+    matrix: &Matrix,
+    tables: &Tables,
+    footprint: &Footprint,
+    regs: &[PhysReg],
+    patches: &mut Vec<Patch>,
+    settled: &mut Vec<Patch>,
+) {
+    let calls = footprint.calls;
+    // The last registers are the likeliest to be free.
+    for &reg in regs.iter().rev().filter(|&&reg| matrix.survives(tables, reg, calls)) {
+        matrix.retain_conflicts(tables, reg, footprint, patches);
+        if patches.is_empty() {
+            return;
         }
+    }
+    matrix.take_calls(calls, patches, settled);
+    for &reg in regs.iter().rev().filter(|&&reg| !matrix.survives(tables, reg, calls)) {
+        if patches.is_empty() {
+            return;
+        }
+        matrix.retain_conflicts(tables, reg, footprint, patches);
     }
 }

@@ -105,7 +105,9 @@ impl Pieces {
     /// Makes a piece of each selected value that is live somewhere.
     pub fn reset(&mut self, body: &Body, live: &LiveIntervals, selection: Selection) {
         self.all.clear();
+        self.all.reserve(body.virt_reg_count());
         self.wholes.clear();
+        self.wholes.reserve(body.virt_reg_count());
         self.segments.clear();
         self.segments.extend_from_slice(live.values.all_segments());
         self.accesses.clear();

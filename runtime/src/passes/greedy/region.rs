@@ -42,8 +42,7 @@ impl Run<'_> {
             let limit = best.get(CANDIDATE_COUNT - 1).map_or(f32::INFINITY, |worst| worst.0);
             let mut loss = -hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
             let mut accesses = self.pieces.accesses(id);
-            self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
-            self.splitter.obstacles.walk(|point| {
+            self.matrix.walk_conflicts(self.tables, reg, self.footprint, |point| {
                 let position = numbering.position_at(point);
                 let indices = numbering.indices(position);
                 accesses = &accesses[accesses.iter().take_while(|it| it.index < indices.start).count()..];
@@ -79,7 +78,7 @@ impl Run<'_> {
     /// whether an access saves an instruction by it.
     fn cut_for_reg(&mut self, id: PieceId, reg: PhysReg, gains: impl Fn(&Access) -> bool) -> f32 {
         let Splitter { links, obstacles, cut, ends, is_worth_keeping, .. } = &mut *self.splitter;
-        obstacles.find_in_order(self.matrix, self.tables, self.footprint, reg);
+        obstacles.find_for_reg(self.matrix, self.tables, self.footprint, reg);
         ends.clear();
         ends.extend(links.stops.iter().zip(0..).map(|(&kind, stop)| match kind {
             StopKind::Open | StopKind::BarredJunction => End::OUT,
@@ -127,7 +126,7 @@ impl Run<'_> {
         {
             return false;
         }
-        self.splitter.obstacles.find_in_order(self.matrix, self.tables, self.footprint, hint);
+        self.splitter.obstacles.find_for_reg(self.matrix, self.tables, self.footprint, hint);
         let mut savable = SmallVec::<[u32; 8]>::new();
         let mut total = 0.0;
         for (access, own, other) in self.copies(id) {

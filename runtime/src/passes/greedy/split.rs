@@ -156,7 +156,7 @@ impl Run<'_> {
     fn split_by_cut(&mut self, id: PieceId, stays_in_blocks: bool) -> bool {
         let (piece, info) = (self.pieces[id].clone(), self.machine.class(self.pieces[id].class));
         let prices = self.prices(id);
-        self.splitter.obstacles.find(self.matrix, self.tables, self.footprint, &info.order);
+        self.splitter.obstacles.find_for_class(self.matrix, self.tables, self.footprint, info);
         if !self.splitter.obstacles.is_empty() || stays_in_blocks {
             let obstacle = OBSTACLE_PRICE * piece.weight / info.spill_weight_scale as f32;
             if !stays_in_blocks && self.may_evict_once_split(id) {

@@ -1,11 +1,18 @@
 //! Which register units are taken at which points: a row of bits for each unit.
 
+mod footprint;
+mod owners;
+mod sieve;
+
 use smallvec::SmallVec;
 
+pub(super) use self::footprint::{Footprint, Patch};
+use self::owners::Owner;
+use self::sieve::Sieve;
 use super::pieces::PieceId;
 use crate::analysis::fixed::is_redundant;
 use crate::analysis::numbering::words;
-use crate::analysis::{LiveIntervals, Point, Segment};
+use crate::analysis::{LiveIntervals, Point};
 use crate::passes::allocation::Sharing;
 use crate::tables::{LaneMask, PhysReg, RegMaskId, Tables, UnitId};
 
@@ -25,46 +32,6 @@ impl Calls {
     }
 }
 
-/// Some points in one word of a row, and the lanes that are live at them.
-#[derive(Clone, Copy)]
-pub(super) struct Patch {
-    pub word: u32,
-    pub bits: u64,
-    pub lanes: LaneMask,
-}
-
-/// The points that a range covers.
-#[derive(Default)]
-pub(super) struct Footprint {
-    pub patches: Vec<Patch>,
-    pub calls: Calls,
-    /// Whether it may lack some lanes of its register somewhere.
-    has_parts: bool,
-}
-
-impl Footprint {
-    #[inline]
-    pub fn set(&mut self, segments: &[Segment]) {
-        self.patches.clear();
-        self.has_parts = false;
-        for &Segment { start, end, lanes } in segments {
-            self.has_parts |= lanes != LaneMask::ALL;
-            let (first, last) = (start.0 / 64, end.previous().0 / 64);
-            let bits = u64::MAX << (start.0 % 64);
-            let last_bits = u64::MAX >> (end.0.wrapping_neg() % 64);
-            let bits = if first == last { bits & last_bits } else { bits };
-            match self.patches.last_mut() {
-                Some(latest) if latest.word == first && latest.lanes == lanes => latest.bits |= bits,
-                _ => self.patches.push(Patch { word: first, bits, lanes }),
-            }
-            if first != last {
-                self.patches.extend((first + 1..last).map(|word| Patch { word, bits: u64::MAX, lanes }));
-                self.patches.push(Patch { word: last, bits: last_bits, lanes });
-            }
-        }
-    }
-}
-
 /// Narrows each patch to some bits, and drops those that have none left.
 #[inline(always)]
 fn retain_bits(patches: &mut Vec<Patch>, bits: impl Fn(&Patch) -> u64) {
@@ -75,14 +42,6 @@ fn retain_bits(patches: &mut Vec<Patch>, bits: impl Fn(&Patch) -> u64) {
         kept += usize::from(patch.bits != 0);
     }
     patches.truncate(kept);
-}
-
-/// The bits that one piece has in one word of a row.
-#[derive(Clone, Copy)]
-struct Owner {
-    piece: PieceId,
-    next: u32,
-    bits: u64,
 }
 
 #[derive(Default)]
@@ -99,6 +58,9 @@ pub(super) struct Matrix {
     /// functions never ask.
     first_owners: Vec<u32>,
     owners: Vec<Owner>,
+    /// Kept only once searches have had to pass many registers.
+    sieve: Sieve,
+    excess_tests: usize,
 }
 
 impl Matrix {
@@ -124,6 +86,8 @@ impl Matrix {
         }
         self.first_owners.clear();
         self.owners.clear();
+        self.sieve.stop();
+        self.excess_tests = 0;
     }
 
     pub fn word_count(&self) -> usize {
@@ -209,6 +173,54 @@ impl Matrix {
         })
     }
 
+    /// The rows that can be in a footprint's way in a register, each with the lanes that it bars.
+    #[inline(always)]
+    fn rows_in_the_way(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> SmallVec<[(u32, LaneMask); 8]> {
+        let mut rows = SmallVec::new();
+        for (unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+            if self.rows[unit.index()] as usize > self.word_count {
+                rows.push((self.rows[unit.index()], lanes));
+            }
+        }
+        if !self.survives(tables, reg, calls) {
+            self.clobbers(tables, reg, calls).for_each(|row| rows.push((row, LaneMask::ALL)));
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn taken_in(&self, rows: &[(u32, LaneMask)], patch: &Patch) -> u64 {
+        let barring = rows.iter().filter(|row| row.1.overlaps(patch.lanes));
+        barring.fold(0, |all, row| all | self.bits[(row.0 + patch.word) as usize])
+    }
+
+    /// Shows `visit` the first point at which the register is taken, and then the first at or after each point
+    /// that it returns, until it returns none.
+    #[inline]
+    pub fn walk_conflicts(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+        mut visit: impl FnMut(Point) -> Option<Point>,
+    ) {
+        let rows = &self.rows_in_the_way(tables, reg, footprint.calls)[..];
+        let (mut from, mut patches) = (0u32, &footprint.patches[..]);
+        while let [patch, rest @ ..] = patches {
+            let (base, taken) = (patch.word * 64, patch.bits & self.taken_in(rows, patch));
+            while let bits @ 1.. = taken & u64::MAX.checked_shl(from.saturating_sub(base)).unwrap_or(0) {
+                let Some(next) = visit(Point(base + bits.trailing_zeros())) else { return };
+                from = next.0;
+            }
+            let is_passed = |patch: &Patch| patch.word < from / 64;
+            patches = if rest.get(3).is_some_and(is_passed) {
+                &rest[rest.partition_point(is_passed)..]
+            } else {
+                rest
+            };
+        }
+    }
+
     /// Drops the points at which the register is free.
     #[inline]
     pub fn retain_conflicts(
@@ -218,16 +230,7 @@ impl Matrix {
         footprint: &Footprint,
         patches: &mut Vec<Patch>,
     ) {
-        let calls = footprint.calls;
-        let mut rows = SmallVec::<[(u32, LaneMask); 8]>::new();
-        for (unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
-            if self.rows[unit.index()] as usize > self.word_count {
-                rows.push((self.rows[unit.index()], lanes));
-            }
-        }
-        if !self.survives(tables, reg, calls) {
-            self.clobbers(tables, reg, calls).for_each(|row| rows.push((row, LaneMask::ALL)));
-        }
+        let rows = self.rows_in_the_way(tables, reg, footprint.calls);
         let word = |row: u32, patch: &Patch| self.bits[(row + patch.word) as usize];
         let is_whole = !footprint.has_parts;
         match rows[..] {
@@ -235,11 +238,7 @@ impl Matrix {
             [(first, _), (second, _)] if is_whole => {
                 retain_bits(patches, |patch| word(first, patch) | word(second, patch))
             }
-            ref rows => retain_bits(patches, |patch| {
-                rows.iter()
-                    .filter(|row| row.1.overlaps(patch.lanes))
-                    .fold(0, |all, row| all | word(row.0, patch))
-            }),
+            ref rows => retain_bits(patches, |patch| self.taken_in(rows, patch)),
         }
     }
 
@@ -248,8 +247,9 @@ impl Matrix {
     pub fn take_calls(&self, calls: Calls, patches: &mut Vec<Patch>, taken: &mut Vec<Patch>) {
         if calls.0 == 1 {
             let row = self.row(self.masks[0].1);
-            taken.extend_from_slice(patches);
-            retain_bits(taken, |patch| row[patch.word as usize]);
+            let at_calls =
+                patches.iter().map(|&patch| Patch { bits: patch.bits & row[patch.word as usize], ..patch });
+            taken.extend(at_calls.filter(|patch| patch.bits != 0));
             retain_bits(patches, |patch| !row[patch.word as usize]);
         }
     }
@@ -273,14 +273,17 @@ impl Matrix {
             if row as usize == self.word_count {
                 continue;
             }
-            for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
-                let place = (row + patch.word) as usize;
-                self.bits[place] |= patch.bits;
-                if let Some(first) = self.first_owners.get_mut(place) {
-                    let next = std::mem::replace(first, self.owners.len() as u32);
+            let patches = || footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes));
+            let bits = &mut self.bits[row as usize..];
+            patches().for_each(|patch| bits[patch.word as usize] |= patch.bits);
+            if self.knows_owners() {
+                let firsts = &mut self.first_owners[row as usize..];
+                for patch in patches() {
+                    let next = std::mem::replace(&mut firsts[patch.word as usize], self.owners.len() as u32);
                     self.owners.push(Owner { piece, next, bits: patch.bits });
                 }
             }
+            self.update_sieve(unit, lanes, footprint);
         }
     }
 
@@ -315,64 +318,7 @@ impl Matrix {
                     (previous, next) = (Some(next), owner.next);
                 }
             }
+            self.update_sieve(unit, lanes, footprint);
         }
-    }
-
-    #[inline]
-    pub fn knows_owners(&self) -> bool {
-        !self.first_owners.is_empty()
-    }
-
-    /// Starts to keep owners. Every piece that has a register then has to take it again.
-    pub fn start_keeping_owners(&mut self) {
-        self.first_owners.resize(self.bits.len(), NO_OWNER);
-    }
-
-    /// The pieces that have any register at some of these points, in order.
-    #[cold]
-    pub fn all_owners(&self, footprint: &Footprint) -> Vec<PieceId> {
-        let mut pieces = Vec::new();
-        for (unit, patch) in
-            self.touched.iter().flat_map(|unit| footprint.patches.iter().map(move |it| (unit, it)))
-        {
-            let first = self.first_owners[(self.rows[unit.index()] + patch.word) as usize];
-            let owners = std::iter::successors(self.owners.get(first as usize), |it| {
-                self.owners.get(it.next as usize)
-            });
-            pieces.extend(owners.filter(|owner| owner.bits & patch.bits != 0).map(|owner| owner.piece));
-        }
-        pieces.sort_unstable();
-        pieces.dedup();
-        pieces
-    }
-
-    /// Shows `accept` the pieces in the way, some more than once. Says whether it accepted all of them, and
-    /// the code itself is not in the way.
-    #[inline]
-    pub fn all_rivals(
-        &self,
-        tables: &Tables,
-        reg: PhysReg,
-        footprint: &Footprint,
-        mut accept: impl FnMut(PieceId) -> bool,
-    ) -> bool {
-        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
-            let row = self.rows[unit.index()];
-            for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
-                let place = (row + patch.word) as usize;
-                let (mut shared, mut next) = (self.bits[place] & patch.bits, self.first_owners[place]);
-                if self.fixed.get(place).is_some_and(|fixed| fixed & shared != 0) {
-                    return false;
-                }
-                while shared != 0 {
-                    let Some(owner) = self.owners.get(next as usize) else { return false };
-                    if owner.bits & shared != 0 && !accept(owner.piece) {
-                        return false;
-                    }
-                    (shared, next) = (shared & !owner.bits, owner.next);
-                }
-            }
-        }
-        true
     }
 }

@@ -1,0 +1,49 @@
+//! A range in the shape of the matrix's rows.
+
+use std::cell::Cell;
+
+use super::Calls;
+use crate::analysis::Segment;
+use crate::tables::LaneMask;
+
+/// Some points in one word of a row, and the lanes that are live at them.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub word: u32,
+    pub bits: u64,
+    pub lanes: LaneMask,
+}
+
+/// The points that a range covers.
+#[derive(Default)]
+pub(crate) struct Footprint {
+    pub patches: Vec<Patch>,
+    pub(in crate::passes::greedy) calls: Calls,
+    /// Whether it may lack some lanes of its register somewhere.
+    pub(super) has_parts: bool,
+    /// The patch in which a rival was last refused. The next register is likely to have one there too.
+    pub(super) contested: Cell<usize>,
+}
+
+impl Footprint {
+    #[inline]
+    pub fn set(&mut self, segments: &[Segment]) {
+        self.patches.clear();
+        self.has_parts = false;
+        for &Segment { start, end, lanes } in segments {
+            self.has_parts |= lanes != LaneMask::ALL;
+            let (first, last) = (start.0 / 64, end.previous().0 / 64);
+            let bits = u64::MAX << (start.0 % 64);
+            let last_bits = u64::MAX >> (end.0.wrapping_neg() % 64);
+            let bits = if first == last { bits & last_bits } else { bits };
+            match self.patches.last_mut() {
+                Some(latest) if latest.word == first && latest.lanes == lanes => latest.bits |= bits,
+                _ => self.patches.push(Patch { word: first, bits, lanes }),
+            }
+            if first != last {
+                self.patches.extend((first + 1..last).map(|word| Patch { word, bits: u64::MAX, lanes }));
+                self.patches.push(Patch { word: last, bits: last_bits, lanes });
+            }
+        }
+    }
+}

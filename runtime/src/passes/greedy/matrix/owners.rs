@@ -1,0 +1,93 @@
+//! Which pieces have the points that are taken.
+
+use super::{Footprint, Matrix, NO_OWNER, Patch, PieceId};
+use crate::tables::{PhysReg, Tables};
+
+/// The bits that one piece has in one word of a row.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub piece: PieceId,
+    pub next: u32,
+    pub bits: u64,
+}
+
+impl Matrix {
+    #[inline]
+    pub fn knows_owners(&self) -> bool {
+        !self.first_owners.is_empty()
+    }
+
+    /// Starts to keep owners. Every piece that has a register then has to take it again.
+    pub fn start_keeping_owners(&mut self) {
+        self.first_owners.resize(self.bits.len(), NO_OWNER);
+    }
+
+    /// The pieces that have any register at some of these points, in order.
+    #[cold]
+    pub fn all_owners(&self, footprint: &Footprint) -> Vec<PieceId> {
+        let mut pieces = Vec::new();
+        for (unit, patch) in
+            self.touched.iter().flat_map(|unit| footprint.patches.iter().map(move |it| (unit, it)))
+        {
+            let first = self.first_owners[(self.rows[unit.index()] + patch.word) as usize];
+            let owners = std::iter::successors(self.owners.get(first as usize), |it| {
+                self.owners.get(it.next as usize)
+            });
+            pieces.extend(owners.filter(|owner| owner.bits & patch.bits != 0).map(|owner| owner.piece));
+        }
+        pieces.sort_unstable();
+        pieces.dedup();
+        pieces
+    }
+
+    /// Shows `accept` the pieces in the way, some more than once. Says whether it accepted all of them, and
+    /// the code itself is not in the way.
+    #[inline]
+    pub fn all_rivals(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+        mut accept: impl FnMut(PieceId) -> bool,
+    ) -> bool {
+        let units = || tables.units(reg).iter().zip(tables.unit_lanes(reg));
+        if let Some(patch) = footprint.patches.get(footprint.contested.get()) {
+            for (unit, _) in units().filter(|(_, lanes)| lanes.overlaps(patch.lanes)) {
+                if !self.all_rivals_in(self.rows[unit.index()], patch, &mut accept) {
+                    return false;
+                }
+            }
+        }
+        for (unit, &lanes) in units() {
+            let row = self.rows[unit.index()];
+            for (place, patch) in footprint.patches.iter().enumerate() {
+                if patch.lanes.overlaps(lanes) && !self.all_rivals_in(row, patch, &mut accept) {
+                    footprint.contested.set(place);
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn all_rivals_in(&self, row: u32, patch: &Patch, accept: &mut impl FnMut(PieceId) -> bool) -> bool {
+        let place = (row + patch.word) as usize;
+        let mut shared = self.bits[place] & patch.bits;
+        if shared == 0 {
+            return true;
+        }
+        if self.fixed.get(place).is_some_and(|fixed| fixed & shared != 0) {
+            return false;
+        }
+        let mut next = self.first_owners[place];
+        while shared != 0 {
+            let Some(owner) = self.owners.get(next as usize) else { return false };
+            if owner.bits & shared != 0 && !accept(owner.piece) {
+                return false;
+            }
+            (shared, next) = (shared & !owner.bits, owner.next);
+        }
+        true
+    }
+}
