@@ -4,8 +4,6 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::{Block, Body, Inst, Operand, OperandFlags, OperandValue, Probability, StackSlot};
 use crate::subtarget::Subtarget;
 use crate::tables::builder::{Argument, IntoArgument, TypedInst, Value, kind};
@@ -76,13 +74,16 @@ impl<T: Target> Function<T> {
     /// implicit operands of its opcode. A branch also gets an edge to each block that it names.
     #[inline]
     pub fn push<const N: usize>(&mut self, block: Block, inst: TypedInst<'_, T, N>) -> Inst {
-        push(&mut self.body, block, inst.opcode().id(), inst.operands())
+        let made = self.make(inst);
+        push(&mut self.body, block, made);
+        made
     }
 
     /// Makes an instruction that is in no block yet, and adds no edge.
     #[inline]
     pub fn make<const N: usize>(&mut self, inst: TypedInst<'_, T, N>) -> Inst {
-        make(&mut self.body, inst.opcode().id(), inst.operands())
+        let operands = inst.operands().each_ref().map(|argument| operand(&mut self.body, argument));
+        make(&mut self.body, inst.opcode().id(), &operands)
     }
 
     /// Adds an edge that no branch names, such as that to the next block, unless it is there already.
@@ -116,26 +117,21 @@ impl<T: Target> Function<T> {
     }
 }
 
-fn push(body: &mut Body, block: Block, opcode: OpcodeId, arguments: &[Argument<'_>]) -> Inst {
-    let inst = make(body, opcode, arguments);
+fn push(body: &mut Body, block: Block, inst: Inst) {
     body.append(block, inst);
-    let flags = body.tables().inst(opcode).flags;
-    if flags.intersects(InstFlags::TERMINATOR | InstFlags::BRANCH) {
-        for argument in arguments {
-            if let Value::Block(to) = argument.value {
-                connect(body, block, Block(to));
+    if body.tables().inst(body.opcode(inst)).flags.intersects(InstFlags::TERMINATOR | InstFlags::BRANCH) {
+        for index in 0..body.operands(inst).len() {
+            if let Some(to) = body.operands(inst)[index].as_block() {
+                connect(body, block, to);
             }
         }
     }
-    inst
 }
 
-fn make(body: &mut Body, opcode: OpcodeId, arguments: &[Argument<'_>]) -> Inst {
-    let operands: SmallVec<[Operand; 16]> =
-        arguments.iter().map(|argument| operand(body, argument)).collect();
+fn make(body: &mut Body, opcode: OpcodeId, operands: &[Operand]) -> Inst {
     let flags = body.tables().inst(opcode).flags;
     body.frame.makes_calls |= flags.contains(InstFlags::CALL) && !flags.contains(InstFlags::RETURN);
-    body.new_inst(opcode, &operands)
+    body.new_inst(opcode, operands)
 }
 
 fn connect(body: &mut Body, from: Block, to: Block) {
@@ -144,6 +140,7 @@ fn connect(body: &mut Body, from: Block, to: Block) {
     }
 }
 
+#[inline]
 fn operand(body: &mut Body, argument: &Argument<'_>) -> Operand {
     let mut operand = match argument.value {
         Value::Virt(reg, part) => Operand::read(reg).with_sub_reg(part),
