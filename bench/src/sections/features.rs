@@ -35,7 +35,7 @@ fn steps(corpus: &Corpus) -> Result<Vec<(String, String)>> {
     add("Reading MIR", measure::call(|| corpus.functions())?);
     add("Writing MIR", measure::each(&original, |body| Ok(mir::print(body)))?);
     add("Dominators", analysis::<Dominators>(&original)?);
-    add("Loops, with dominators", analysis::<Loops>(&original)?);
+    add("Loops", analysis::<Loops>(&original)?);
     add("Block frequencies, with loops", analysis::<BlockFrequencies>(&original)?);
     let mut verifier = Verifier::default();
     add("Verifier", measure::each(&original, |body| Ok(verifier.verify(body)?))?);
