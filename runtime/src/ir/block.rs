@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::inst::BlockCode;
 use super::list::{List, ListPool};
-use super::{Block, Body, Inst, Text};
+use super::{AnyReg, Block, Body, Inst, Operand, Text};
 use crate::tables::{InstFlags, LaneMask, OpcodeId, PhysReg};
 
 bitflags::bitflags! {
@@ -197,7 +197,7 @@ impl Body {
         for index in self.first_terminator(from)..self.insts(from).len() {
             let operands = self.operands_mut(self.insts(from)[index]);
             for operand in operands.iter_mut().filter(|operand| operand.as_block() == Some(old)) {
-                *operand = super::Operand::block(new);
+                *operand = Operand::block(new);
             }
         }
     }
@@ -264,6 +264,18 @@ impl Body {
     pub fn insert(&mut self, block: Block, position: usize, inst: Inst) {
         self.append(block, inst);
         self.blocks.insts.get_mut(self.blocks.data[block.index()].insts)[position..].rotate_right(1);
+    }
+
+    /// Puts a copy of a whole register before the instruction at `position`.
+    pub(crate) fn insert_copy(
+        &mut self,
+        block: Block,
+        position: usize,
+        to: impl Into<AnyReg>,
+        from: impl Into<AnyReg>,
+    ) {
+        let copy = self.new_copy(Operand::def(to), Operand::read(from));
+        self.insert(block, position, copy);
     }
 
     /// Puts an instruction in the place of the one at `position`.

@@ -105,7 +105,7 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
                 operand.set_reg(carrier);
                 operand.set(OperandFlags::LAST, false);
             }
-            insert_copy(body, block, position + 1, value, carrier);
+            body.insert_copy(block, position + 1, value, carrier);
             if !body.operands(exit).iter().any(|it| it.virt() == Some(carrier) && it.reads()) {
                 continue;
             }
@@ -114,15 +114,14 @@ fn separate(body: &mut Body, value: VirtReg, target: Block) {
         let writes =
             |&inst: &Inst| body.operands(inst).iter().any(|it| it.is_def() && it.virt() == Some(value));
         let after_write = body.insts(block)[..position].iter().rposition(writes).map(|write| write + 1);
-        insert_copy(
-            body,
+        body.insert_copy(
             block,
             after_write.unwrap_or_else(|| top(body, block).min(position)),
             carrier,
             value,
         );
     }
-    insert_copy(body, target, top(body, target), value, carrier);
+    body.insert_copy(target, top(body, target), value, carrier);
 }
 
 /// The narrowest class for the same values that has more than a few registers, or else the widest.
@@ -187,11 +186,6 @@ fn is_result_for_others(body: &Body, block: Block, target: Block, value: VirtReg
             && body.operands(exit).iter().any(|it| it.is_def() && it.virt() == Some(value))
             && body.successors(block).iter().any(|edge| is_other(edge.to))
     })
-}
-
-fn insert_copy(body: &mut Body, block: Block, position: usize, to: VirtReg, from: VirtReg) {
-    let copy = body.new_copy(Operand::def(to), Operand::read(from));
-    body.insert(block, position, copy);
 }
 
 /// An undefined source may have any register but that of an early clobber, so it has to compete for one.

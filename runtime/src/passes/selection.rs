@@ -8,7 +8,7 @@ use crate::{Error, Place};
 
 /// The virtual registers that one run of an allocator assigns.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Selection {
+pub(crate) struct Selection {
     /// Only the classes of this filter; without one, all.
     pub filter: Option<&'static Filter>,
     /// Another allocator follows, so the function may keep virtual registers: `no-clear-vregs`.

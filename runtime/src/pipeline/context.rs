@@ -14,7 +14,7 @@ pub struct Context {
     /// If this is set, each run of the greedy allocator and its rewriter adds what it decided.
     pub decisions: Option<Vec<Decisions>>,
     /// While `decisions` is set, the fast allocator leaves here the value of each slot that it made.
-    pub slot_owners: Vec<(StackSlot, VirtReg)>,
+    pub(crate) slot_owners: Vec<(StackSlot, VirtReg)>,
     /// While decisions are recorded, the function as the rewriter's second round found it, if it had one.
     pub(crate) second_round_input: Option<crate::ir::Body>,
     statistics: Vec<(&'static str, u64)>,

@@ -57,12 +57,12 @@ impl Pipeline {
         let mut pipeline = Self::new();
         for item in items(text) {
             let (name, parameters) = split_item(item)?;
-            let Some((_, create)) = REGISTRY.iter().find(|entry| entry.0 == name) else {
+            let Some(entry) = REGISTRY.iter().find(|entry| (entry.name)() == name) else {
                 let suggestion = did_you_mean(name, Self::pass_names());
                 return Err(PipelineError(format!("there is no pass `{name}`{suggestion}")));
             };
             let mut parameters = Parameters { tables, rest: parameters };
-            pipeline.passes.push((create(&mut parameters)?, Duration::ZERO));
+            pipeline.passes.push(((entry.create)(&mut parameters)?, Duration::ZERO));
             if let Some(parameter) = parameters.rest.first() {
                 return Err(PipelineError(format!("`{name}` does not take the parameter `{parameter}`")));
             }
@@ -72,7 +72,7 @@ impl Pipeline {
 
     /// The names that [`Pipeline::parse`] knows.
     pub fn pass_names() -> impl Iterator<Item = &'static str> {
-        REGISTRY.iter().map(|entry| entry.0)
+        REGISTRY.iter().map(|entry| (entry.name)())
     }
 }
 

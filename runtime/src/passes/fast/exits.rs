@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use super::Run;
 use super::registers::Holder;
-use crate::ir::{AnyReg, Block, BlockFlags, Body, Inst, Operand, OperandFlags};
+use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags};
 use crate::passes::operand_solver::{Demand, Times, solve};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
 use crate::{Error, ErrorKind};
@@ -167,15 +167,15 @@ impl Run<'_> {
                 }
             }
             if is_defined && matches!(exit, Exit::Goto(_)) {
-                insert_copy(body, block, range.end, value, reg);
+                body.insert_copy(block, range.end, value, reg);
             }
             if is_needed_before {
-                insert_copy(body, block, range.start, reg, value);
+                body.insert_copy(block, range.start, reg, value);
             }
         }
         for block in receivers {
             body.add_live_in(block, reg);
-            insert_copy(body, block, body.after_labels(block), value, reg);
+            body.insert_copy(block, body.after_labels(block), value, reg);
         }
         Ok(())
     }
@@ -337,15 +337,4 @@ impl Exit {
             }
         }
     }
-}
-
-fn insert_copy(
-    body: &mut Body,
-    block: Block,
-    position: usize,
-    to: impl Into<AnyReg>,
-    from: impl Into<AnyReg>,
-) {
-    let copy = body.new_copy(Operand::def(to), Operand::read(from));
-    body.insert(block, position, copy);
 }

@@ -41,6 +41,7 @@ use self::values::Values;
 use super::Selection;
 use crate::ir::{Block, Body, Inst};
 use crate::pipeline::{Context, Contract, Pass};
+use crate::tables::rules::Filter;
 use crate::tables::{PhysReg, Tables, VirtReg};
 use crate::{Error, Machine};
 
@@ -84,9 +85,9 @@ struct Run<'a> {
 }
 
 impl FastAllocator {
-    /// The allocator for some of the virtual registers. The default one takes all.
-    pub fn new(selection: Selection) -> Self {
-        Self { selection, ..Self::default() }
+    /// The allocator for the classes of a filter, or for all. With `keeps_virt_regs`, another allocator is to follow.
+    pub fn new(filter: Option<&'static Filter>, keeps_virt_regs: bool) -> Self {
+        Self { selection: Selection { filter, keeps_virt_regs }, ..Self::default() }
     }
 }
 
