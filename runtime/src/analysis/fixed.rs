@@ -4,7 +4,7 @@ use super::Point;
 use super::numbering::words;
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
-use crate::tables::{PhysReg, RegMaskId, Tables, UnitId};
+use crate::tables::{IdSet, PhysReg, RegMaskId, Tables, UnitId};
 
 /// The row of a unit that the function does not name. It is all zeros.
 const UNSEEN: u32 = 0;
@@ -30,6 +30,8 @@ pub(crate) struct FixedRegs {
     tracked_counts: Vec<u8>,
     seen: Vec<UnitId>,
     masks: Vec<(RegMaskId, u32)>,
+    /// If this is set, only these units are followed.
+    pub(super) focus: Option<IdSet<UnitId>>,
     block_start: Point,
     /// The mask of the latest call in the block.
     latest_mask: Option<RegMaskId>,
@@ -119,8 +121,9 @@ impl FixedRegs {
             *known = u8::try_from(count).unwrap_or(UNCOUNTED);
         }
         if count != 0 {
-            for &unit in &machine.tables().units(reg)[..count] {
-                self.occupy(machine, unit, start, end);
+            let units = &machine.tables().units(reg)[..count];
+            if self.focus.as_ref().is_none_or(|focus| units.iter().any(|&unit| focus.contains(unit))) {
+                units.iter().for_each(|&unit| self.occupy(machine, unit, start, end));
             }
         }
     }
@@ -152,7 +155,9 @@ impl FixedRegs {
 
     #[cold]
     fn first_meet(&mut self, machine: &Machine, unit: UnitId) {
-        self.units[unit.index()].row = if is_tracked(machine, unit) { self.new_row() } else { UNTRACKED };
+        let is_wanted =
+            is_tracked(machine, unit) && self.focus.as_ref().is_none_or(|focus| focus.contains(unit));
+        self.units[unit.index()].row = if is_wanted { self.new_row() } else { UNTRACKED };
         self.seen.push(unit);
     }
 

@@ -8,7 +8,7 @@ use super::{Access, AccessFlags, Numbering, Point, Segment};
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandValue};
 use crate::pipeline::{Analyses, Analysis, DependsOn};
-use crate::tables::{LaneMask, OpcodeId, UnitId, VirtReg, VirtRegOrUnit};
+use crate::tables::{ClassId, IdSet, LaneMask, OpcodeId, UnitId, VirtReg, VirtRegOrUnit};
 
 const SUDDEN: BlockFlags = BlockFlags::LANDING_PAD.union(BlockFlags::INLINE_ASM_TARGET);
 const NO_WRITER: u32 = 0;
@@ -30,7 +30,7 @@ pub struct LiveIntervals {
     /// The values that a block reads although a predecessor writes them after leaving for it, in order.
     pub(crate) overwritten_after_exits: Vec<(VirtReg, Block)>,
     machine: Option<Arc<Machine>>,
-    /// The lanes of each virtual register.
+    /// The lanes of each virtual register; none if it is not followed.
     whole: Vec<LaneMask>,
     /// By virtual register: the index of the instruction that writes it.
     writers: Vec<u32>,
@@ -163,7 +163,9 @@ impl LiveIntervals {
         let mut writes_fixed = false;
         for &operand in operands {
             match operand.value() {
-                OperandValue::Virt(reg) => self.note(body, machine, reg, operand, index, flags),
+                OperandValue::Virt(reg) if self.whole(reg).any() => {
+                    self.note(body, machine, reg, operand, index, flags)
+                }
                 OperandValue::Phys(_) if operand.is_def() => writes_fixed = true,
                 OperandValue::Phys(reg) if operand.reads() => self.fixed.read(machine, reg, index),
                 OperandValue::RegMask(mask) => self.fixed.clobber(mask, index),
@@ -243,6 +245,30 @@ impl Analysis for LiveIntervals {
 
     fn compute(&mut self, body: &Body, _: &mut Analyses) {
         let machine = Machine::of(body);
+        self.whole.clear();
+        self.whole.extend(body.classes().iter().map(|&class| machine.parts(class).whole));
+        self.fixed.focus = None;
+        self.sweep(body, machine);
+    }
+}
+
+impl LiveIntervals {
+    /// Follows only the values of some classes, and the units that they could take. All else is live nowhere.
+    pub(crate) fn compute_for(&mut self, body: &Body, classes: &IdSet<ClassId>) {
+        let machine = Machine::of(body);
+        let whole =
+            |&class| if classes.contains(class) { machine.parts(class).whole } else { LaneMask::NONE };
+        self.whole.clear();
+        self.whole.extend(body.classes().iter().map(whole));
+        let focus = self.fixed.focus.get_or_insert_default();
+        focus.clear();
+        for class in classes.iter() {
+            focus.union_with(&machine.grain(class).units);
+        }
+        self.sweep(body, machine);
+    }
+
+    fn sweep(&mut self, body: &Body, machine: Arc<Machine>) {
         self.numbering.reset(body);
         self.values.reset(body.virt_reg_count());
         self.fixed.reset(body, self.machine.as_ref().is_some_and(|last| Arc::ptr_eq(last, &machine)));
@@ -251,8 +277,6 @@ impl Analysis for LiveIntervals {
         self.overwritten_after_exits.clear();
         self.writers.clear();
         self.writers.resize(body.virt_reg_count(), NO_WRITER);
-        self.whole.clear();
-        self.whole.extend(body.classes().iter().map(|&class| machine.parts(class).whole));
         let mut boundary = self.numbering.push_boundary();
         for &block in body.layout() {
             self.fixed.enter(body, &machine, block, Point::middle(boundary));

@@ -1,14 +1,15 @@
 //! What the greedy allocator hands to the rewriter.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Selection;
 use super::fold::Fold;
 use super::splitting::Blocks;
-use crate::analysis::{Point, Segment};
+use crate::analysis::{LiveIntervals, Point, Segment};
 use crate::ir::Body;
 use crate::pipeline::{Analyses, Analysis, DependsOn, SplitReason};
-use crate::tables::{PhysReg, VirtReg};
+use crate::tables::{ClassId, IdSet, PhysReg, VirtReg};
 
 /// Lanes of a value that are in a register for some points.
 #[derive(Clone, Copy)]
@@ -34,6 +35,10 @@ pub(super) struct Sharing {
 pub(super) struct Allocation {
     /// The values that have places; `None` if no allocator has run on the function as it is.
     pub selection: Option<Selection>,
+    /// The classes of the values that a filter has selected.
+    pub classes: IdSet<ClassId>,
+    /// The intervals of those alone, which are quicker to find than all.
+    pub selected_intervals: Arc<LiveIntervals>,
     pub blocks: Blocks,
     /// Those of one value are in order.
     pub residences: Vec<Residence>,
@@ -49,8 +54,36 @@ pub(super) struct Allocation {
 impl Allocation {
     pub const UNSELECTED: Range<u32> = u32::MAX..u32::MAX;
 
-    pub fn start(&mut self, body: &Body, selection: Selection) {
+    /// Says whether a selection leaves anything to allocate, and makes that the one at hand.
+    pub fn select(&mut self, body: &Body, selection: Selection) -> bool {
         self.selection = Some(selection);
+        self.classes.clear();
+        if selection.filter.is_some() {
+            self.classes.extend(body.classes().iter().copied().filter(|&class| selection.accepts(class)));
+        }
+        !self.is_empty()
+    }
+
+    /// Whether the filter has selected no value, so that nothing else here is set.
+    pub fn is_empty(&self) -> bool {
+        self.is_filtered() && self.classes.is_empty()
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.selection.is_some_and(|selection| selection.filter.is_some())
+    }
+
+    /// The intervals of at least the selected values.
+    pub fn find_intervals(&mut self, body: &Body, analyses: &mut Analyses) -> Arc<LiveIntervals> {
+        if !self.is_filtered() {
+            return analyses.get(body);
+        }
+        let live = Arc::get_mut(&mut self.selected_intervals).expect("no earlier result is kept");
+        live.compute_for(body, &self.classes);
+        Arc::clone(&self.selected_intervals)
+    }
+
+    pub fn start(&mut self, body: &Body, selection: Selection) {
         self.residences.clear();
         self.split.clear();
         self.ranges.clear();

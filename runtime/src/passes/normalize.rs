@@ -1,7 +1,5 @@
 //! Rare shapes of code that live ranges cannot express, and the copies that get rid of them.
 
-use std::sync::Arc;
-
 use crate::Machine;
 use crate::analysis::LiveIntervals;
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags};
@@ -11,20 +9,15 @@ use crate::tables::{ClassId, InstFlags, OpcodeId, VirtReg};
 /// Fixed registers may take up all of a class with this many members.
 const FEW: usize = 8;
 
-/// The function's live intervals, once it has no value that is overwritten after an exit, and no undefined
-/// source beside an early clobber.
-pub(super) fn normalized_intervals(body: &mut Body, analyses: &mut Analyses) -> Arc<LiveIntervals> {
-    let live = analyses.get::<LiveIntervals>(body);
-    if live.undefined_beside_clobbers.is_empty() && live.overwritten_after_exits.is_empty() {
-        return live;
-    }
+/// Gets rid of the values that are overwritten after an exit, and of undefined sources beside early clobbers.
+/// Says whether there were any, in which case `live` is out of date.
+pub(super) fn normalize(body: &mut Body, live: &LiveIntervals) -> bool {
     for &index in &live.undefined_beside_clobbers {
         let block = body.layout()[live.numbering().position_of_index(index)];
         define_undefined_sources(body, block, live.numbering().inst(index));
     }
-    separate_all(body, &live);
-    drop(live);
-    analyses.get(body)
+    separate_all(body, live);
+    !live.undefined_beside_clobbers.is_empty() || !live.overwritten_after_exits.is_empty()
 }
 
 /// Makes sure that no value which a landing pad or the target of an `asm goto` reads is written between

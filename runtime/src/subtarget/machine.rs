@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::conditions::{Answers, FrameShape, Truths};
+use super::grain::Grain;
 use super::{ClassParts, Restrictions, SpillPlan, Strip, Subtarget};
 use crate::ir::Body;
 use crate::tables::rules::{ConditionId, ExecutionMask, FrameCondition, FrameRule, Guarded};
@@ -45,6 +46,7 @@ pub struct ClassInfo {
     /// Whether moves of a value are subject to the execution mask.
     pub is_per_lane: bool,
     pub(super) strips: OnceLock<Vec<Strip>>,
+    pub(super) grain: OnceLock<Grain>,
 }
 
 /// All that a machine depends on, beyond its subtarget.
@@ -257,6 +259,7 @@ impl Machine {
             allocatable: order.iter().copied().collect(),
             order: order.into(),
             strips: OnceLock::new(),
+            grain: OnceLock::new(),
             spill: self.plan_spill(class),
             spill_weight_scale: scale.map_or(1, |scale| scale.1),
             is_per_lane: tables.members(class).iter().any(|&reg| self.is_per_lane(reg)),

@@ -8,6 +8,7 @@ mod conditions;
 mod copy;
 mod exec_mask;
 mod expand;
+mod grain;
 mod hooks;
 mod machine;
 mod parts;

@@ -1,6 +1,9 @@
 //! The parts of a tuple that can be spilled on their own.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::tables::{ClassId, LaneMask, PhysReg, SubRegId};
@@ -81,6 +84,7 @@ impl Machine {
         let tables = self.tables;
         let description = tables.class(class);
         let member = *tables.members(class).first().filter(|_| description.has_disjunct_sub_regs)?;
+        let spillable = RefCell::new(FxHashMap::default());
         let part = |(index, reg)| {
             let lanes = tables.lanes(index);
             // A part at an odd place may break the alignment that its class has in this mode.
@@ -91,8 +95,11 @@ impl Machine {
                 && !tables.is_artificial(reg)
                 && tables.sub_class_with_sub_reg(class, index) == Some(class);
             let is_spillable = |&class: &ClassId| {
-                tables.class_size(class, self.hw_mode).reg_bits >= MIN_PART_BITS
-                    && self.plan_spill(class).is_some()
+                let is_wide = tables.class_size(class, self.hw_mode).reg_bits >= MIN_PART_BITS;
+                *spillable
+                    .borrow_mut()
+                    .entry(class)
+                    .or_insert_with(|| is_wide && self.plan_spill(class).is_some())
             };
             let holds_all = |&part_class: &ClassId| {
                 let mut regs = tables.members(class).iter().filter_map(|&whole| tables.sub_reg(whole, index));

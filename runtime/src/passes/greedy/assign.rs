@@ -8,7 +8,7 @@ impl Run<'_> {
     /// Makes a piece's footprint the current one.
     #[inline]
     pub(super) fn measure(&mut self, id: PieceId) {
-        self.footprint.set(self.pieces.segments(id));
+        self.matrix.outline(self.footprint, self.pieces.segments(id), self.pieces[id].class);
         self.footprint.calls = self.matrix.calls(&self.footprint.patches);
     }
 
@@ -17,10 +17,10 @@ impl Run<'_> {
         self.matrix.is_free(self.tables, reg, self.footprint)
     }
 
-    /// Whether the function would have to save a register that it does not have to so far.
+    /// Whether the function would have to save a register of the measured piece's class that it does not have to so far.
     #[inline]
     pub(super) fn needs_saving(&self, reg: PhysReg) -> bool {
-        self.matrix.is_untouched(self.tables, reg) && self.machine.is_callee_saved(reg)
+        self.matrix.is_untouched(self.tables, reg, self.footprint) && self.machine.is_callee_saved(reg)
     }
 
     /// Whether the piece, which has been measured, can have a register that it is hinted at.
@@ -50,7 +50,7 @@ impl Run<'_> {
             self.matrix.first_free(self.tables, info.strips(self.tables), self.footprint)?
         } else {
             let place = info.order.iter().position(|&reg| self.is_free(reg));
-            self.matrix.note_search(place.unwrap_or(info.order.len()));
+            self.matrix.note_search(info, place.unwrap_or(info.order.len()));
             info.order[place?]
         };
         let cost = self.machine.cost_per_use(first);
@@ -73,7 +73,7 @@ impl Run<'_> {
 
     pub(super) fn unassign(&mut self, id: PieceId) {
         if let Some(reg) = self.pieces[id].reg.take() {
-            self.other_footprint.set(self.pieces.segments(id));
+            self.matrix.outline(self.other_footprint, self.pieces.segments(id), self.pieces[id].class);
             self.matrix.release(self.tables, reg, self.other_footprint, id);
             self.announce(id, None);
         }

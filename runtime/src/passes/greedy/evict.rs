@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Run;
 use super::pieces::{Piece, PieceId};
-
+use crate::analysis::Segment;
 use crate::pipeline::SplitReason;
 use crate::tables::PhysReg;
 
@@ -25,7 +25,7 @@ impl Run<'_> {
         for id in 0..self.pieces.all.len() as PieceId {
             self.weigh(id);
             if let Some(reg) = self.pieces[id].reg {
-                self.other_footprint.set(self.pieces.segments(id));
+                self.matrix.outline(self.other_footprint, self.pieces.segments(id), self.pieces[id].class);
                 self.matrix.take(self.tables, reg, self.other_footprint, id);
             }
         }
@@ -53,13 +53,15 @@ impl Run<'_> {
                 self.footprint,
                 #[inline(always)]
                 |rival| {
-                    if victims.iter().rev().any(|&victim| victim == rival) {
-                        return true;
+                    let Piece { weight, cascade: theirs, .. } = self.pieces[rival];
+                    if weight >= limit || !is_urgent && theirs >= cascade {
+                        return false;
                     }
-                    victims.push(rival);
-                    let rival = &self.pieces[rival];
-                    heaviest = heaviest.max(rival.weight);
-                    heaviest < limit && (is_urgent || rival.cascade < cascade && victims.len() < MAX_VICTIMS)
+                    if !victims.iter().rev().any(|&victim| victim == rival) {
+                        victims.push(rival);
+                        heaviest = heaviest.max(weight);
+                    }
+                    is_urgent || victims.len() < MAX_VICTIMS
                 },
             );
             if is_possible {
@@ -67,8 +69,25 @@ impl Run<'_> {
             }
         }
         let (reg, victims) = best?;
+        for &victim in &victims {
+            let is_hopeless = self.is_hopeless(victim, id, limit);
+            self.pieces[victim].has_failed |= is_hopeless;
+        }
         self.displace(victims, id, cascade);
         Some(reg)
+    }
+
+    /// Whether a victim needs all that the winner does. The winner has then searched for both: each register
+    /// holds something that weighs at least `lightest`.
+    fn is_hopeless(&self, victim: PieceId, winner: PieceId, lightest: f32) -> bool {
+        let (piece, segments) = (&self.pieces[victim], self.pieces.segments(victim));
+        let is_covered = |needed: &Segment| {
+            let around = segments.get(segments.partition_point(|it| it.end < needed.end));
+            around.is_some_and(|it| it.start <= needed.start && it.lanes.contains(needed.lanes))
+        };
+        piece.class == self.pieces[winner].class
+            && piece.weight <= lightest
+            && self.pieces.segments(winner).iter().all(is_covered)
     }
 
     /// Gives a much-used piece, which has been measured, a register that is cheaper to name than `free`, if one

@@ -141,17 +141,26 @@ impl Pass for GreedyAllocator {
 
 impl GreedyAllocator {
     fn attempt(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
-        let (state, live) =
-            (&mut self.state, super::normalize::normalized_intervals(body, &mut context.analyses));
-        let mut allocation = context.analyses.take::<Allocation>(body);
+        let (state, analyses) = (&mut self.state, &mut context.analyses);
+        let mut allocation = analyses.take::<Allocation>(body);
+        if !allocation.select(body, self.selection) {
+            analyses.put(body, allocation);
+            return Ok(());
+        }
+        let mut live = allocation.find_intervals(body, analyses);
+        if super::normalize::normalize(body, &live) {
+            drop(live);
+            allocation.select(body, self.selection);
+            live = allocation.find_intervals(body, analyses);
+        }
         allocation.blocks.reset(body, &context.analyses.get::<BlockFrequencies>(body));
         allocation.folds.clear();
         allocation.shared.clear();
         state.values.clear();
         state.values.resize(body.virt_reg_count(), Value::default());
         state.queue.clear();
-        state.matrix.reset(body.tables(), &live);
-
+        state.pieces.reset(body, &live, self.selection);
+        state.matrix.reset(&live, &state.pieces);
         state.is_folded.clear();
         let [footprint, other_footprint] = &mut state.footprints;
         let mut run = Run {
@@ -192,7 +201,6 @@ impl GreedyAllocator {
 
 impl Run<'_> {
     fn allocate(&mut self) -> Result<(), Error> {
-        self.pieces.reset(self.body, self.live, self.selection);
         self.survey_copies();
         self.enqueue_all();
         while let Some(id) = self.queue.pop() {

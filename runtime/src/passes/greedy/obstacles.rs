@@ -47,7 +47,7 @@ impl Obstacles {
                 let has_no_call =
                     |patch: &mut Patch| !footprint.calls.any() || !matrix.calls(&[*patch]).any();
                 for patch in patches.extract_if(.., has_no_call) {
-                    let bits = matrix.exhausted_points(tables, strips, patch, &mut freest);
+                    let bits = matrix.exhausted_points(tables, strips, (footprint, patch), &mut freest);
                     settled.extend((bits != 0).then_some(Patch { bits, ..patch }));
                 }
             }

@@ -16,6 +16,8 @@ use crate::tables::PhysReg;
 const CANDIDATE_COUNT: usize = 2;
 /// Registers that a call in the range clobbers differ little, so only this many are looked at.
 const MAX_CLOBBERED: usize = 3;
+/// Of the others, the last in the order are the emptiest. This many of them are looked at.
+const MAX_SURVIVING: usize = 16;
 /// An obstacle in a block without an access is often one of many that a single move gets around.
 const PASSING_SHARE: f32 = 0.15;
 /// Longer ranges seldom gain from a split around a hint, and take long to try.
@@ -31,13 +33,13 @@ impl Run<'_> {
         let (hints, numbering) = (self.hints(id), self.live.numbering());
 
         let mut best = SmallVec::<[(f32, PhysReg); CANDIDATE_COUNT + 1]>::new();
-        let mut clobbered_count = 0;
+        let mut turns = [MAX_CLOBBERED, MAX_SURVIVING];
         for &reg in self.machine.class(self.pieces[id].class).order.iter().rev() {
-            let is_plain = !self.matrix.survives(self.tables, reg, self.footprint.calls)
-                && hints.iter().all(|hint| hint.0 != reg);
-            clobbered_count += usize::from(is_plain);
-            if is_plain && clobbered_count > MAX_CLOBBERED {
-                continue;
+            if hints.iter().all(|hint| hint.0 != reg) {
+                let turns =
+                    &mut turns[usize::from(self.matrix.survives(self.tables, reg, self.footprint.calls))];
+                let Some(fewer) = turns.checked_sub(1) else { continue };
+                *turns = fewer;
             }
             let limit = best.get(CANDIDATE_COUNT - 1).map_or(f32::INFINITY, |worst| worst.0);
             let mut loss = -hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);

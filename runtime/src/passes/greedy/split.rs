@@ -222,7 +222,8 @@ impl Run<'_> {
             .filter(|it| is_access(it.from) && is_access(it.to) && it.head_end < it.tail_start)
         {
             let lanes = lanes_at(self.pieces.segments(id), link.head_end);
-            self.other_footprint.set(&[Segment { start: link.reach.0, end: link.reach.1, lanes }]);
+            let segment = Segment { start: link.reach.0, end: link.reach.1, lanes };
+            self.matrix.outline(self.other_footprint, &[segment], self.pieces[id].class);
             self.other_footprint.calls = self.matrix.calls(&self.other_footprint.patches);
             if !order.iter().rev().any(|&reg| self.matrix.is_free(self.tables, reg, self.other_footprint)) {
                 obstacles.add(link.head_end);

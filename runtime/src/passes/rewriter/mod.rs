@@ -117,7 +117,23 @@ impl VirtRegRewriter {
                 "virt-reg-rewriter has to come right after greedy",
             ));
         };
-        let (state, live) = (&mut self.state, context.analyses.get::<LiveIntervals>(body));
+        if allocation.is_empty() {
+            if let Some(all) = &mut context.decisions {
+                all.push(Decisions {
+                    live: context.analyses.get(body),
+                    stays: Vec::new(),
+                    additions: Vec::new(),
+                });
+            }
+            context.analyses.recycle(allocation);
+            return Ok(selection);
+        }
+        let needs_all = !allocation.is_filtered()
+            || context.decisions.is_some()
+            || recompute::involves_others(body, &allocation);
+        let live =
+            if needs_all { context.analyses.get(body) } else { Arc::clone(&allocation.selected_intervals) };
+        let state = &mut self.state;
         state.moves.clear();
         state.whole_slots.clear();
         state.additions.clear();

@@ -6,6 +6,7 @@ use super::Run;
 use super::moves::{Move, Step};
 use crate::analysis::Point;
 use crate::ir::{Body, Inst, Operand, OperandFlags};
+use crate::passes::allocation::Allocation;
 use crate::passes::remat::{Repeat, hand_over_debug_number, is_repeatable};
 use crate::tables::{LaneMask, PhysReg, VirtReg};
 
@@ -18,6 +19,15 @@ pub(super) struct Recipe {
     index: u32,
     value: VirtReg,
     first_repeat: Option<Inst>,
+}
+
+/// Whether computing a split value again could depend on a register that the filter has not selected.
+pub(super) fn involves_others(body: &Body, allocation: &Allocation) -> bool {
+    let live = &allocation.selected_intervals;
+    let is_other = |it: &Operand| it.virt().map_or(it.is_def(), |reg| !allocation.is_selected(reg));
+    let accesses = allocation.split.iter().flat_map(|&(value, _)| live.accesses(value));
+    let mut writes = accesses.filter(|it| it.writes.any()).map(|it| live.numbering().inst(it.index));
+    writes.any(|inst| body.operands(inst).iter().any(is_other) && is_repeatable(body, live.machine(), inst))
 }
 
 impl Run<'_> {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Calls;
 use crate::analysis::Segment;
-use crate::tables::LaneMask;
+use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
 
 /// Some points in one word of a row, and the lanes that are live at them.
 #[derive(Clone, Copy)]
@@ -21,15 +21,33 @@ pub(crate) struct Footprint {
     pub(in crate::passes::greedy) calls: Calls,
     /// Whether it may lack some lanes of its register somewhere.
     pub(super) has_parts: bool,
+    /// Of a register's units, only every so many are marked and tested.
+    pub(super) stride: usize,
     /// The patch in which a rival was last refused. The next register is likely to have one there too.
     pub(super) contested: Cell<usize>,
 }
 
 impl Footprint {
+    /// The units that stand for a register, each with its lanes.
+    #[inline(always)]
+    pub(super) fn units(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+    ) -> impl Iterator<Item = (UnitId, LaneMask)> + use<> {
+        let (units, stride, mut place) = (tables.units(reg), self.stride, 0);
+        let lanes = if self.has_parts { tables.unit_lanes(reg) } else { &[] };
+        std::iter::from_fn(move || {
+            let item = (*units.get(place)?, lanes.get(place).copied().unwrap_or(LaneMask::ALL));
+            place += stride;
+            Some(item)
+        })
+    }
+
     #[inline]
     pub fn set(&mut self, segments: &[Segment]) {
         self.patches.clear();
-        self.has_parts = false;
+        (self.has_parts, self.stride) = (false, 1);
         for &Segment { start, end, lanes } in segments {
             self.has_parts |= lanes != LaneMask::ALL;
             let (first, last) = (start.0 / 64, end.previous().0 / 64);

@@ -3,22 +3,26 @@
 mod footprint;
 mod owners;
 mod sieve;
+mod strides;
 
 use smallvec::SmallVec;
 
 pub(super) use self::footprint::{Footprint, Patch};
 use self::owners::Owner;
 use self::sieve::Sieve;
-use super::pieces::PieceId;
+use self::strides::Strides;
+use super::pieces::{PieceId, Pieces};
 use crate::analysis::fixed::is_redundant;
 use crate::analysis::numbering::words;
-use crate::analysis::{LiveIntervals, Point};
+use crate::analysis::{LiveIntervals, Point, Segment};
 use crate::passes::allocation::Sharing;
-use crate::tables::{LaneMask, PhysReg, RegMaskId, Tables, UnitId};
+use crate::tables::{ClassId, LaneMask, PhysReg, RegMaskId, Tables, UnitId};
 
 /// The row of zeros that stands for every unit that nothing has taken yet.
 const UNTOUCHED: u32 = 0;
 const NO_OWNER: u32 = u32::MAX;
+/// So many registers are quickest tested one by one, and unit by unit.
+const FEW_REGS: usize = 32;
 
 /// The masks of the calls that something lives across: a bit for each of the function's masks. The last
 /// bit stands for all further ones.
@@ -61,10 +65,13 @@ pub(super) struct Matrix {
     /// Kept only once searches have had to pass many registers.
     sieve: Sieve,
     excess_tests: usize,
+    strides: Strides,
 }
 
 impl Matrix {
-    pub fn reset(&mut self, tables: &Tables, live: &LiveIntervals) {
+    pub fn reset(&mut self, live: &LiveIntervals, pieces: &Pieces) {
+        let tables = live.machine().tables();
+        self.strides.choose(live.machine(), &live.fixed, pieces.all.iter().map(|piece| piece.class));
         for unit in self.touched.drain(..) {
             self.rows[unit.index()] = UNTOUCHED;
         }
@@ -97,6 +104,13 @@ impl Matrix {
     #[inline]
     fn row(&self, row: u32) -> &[u64] {
         &self.bits[row as usize..]
+    }
+
+    /// Makes `footprint` that of some segments of a value, but for its calls.
+    #[inline]
+    pub fn outline(&self, footprint: &mut Footprint, segments: &[Segment], class: ClassId) {
+        footprint.set(segments);
+        footprint.stride = self.strides.of(class);
     }
 
     #[inline]
@@ -136,7 +150,8 @@ impl Matrix {
         if !self.survives(tables, reg, footprint.calls) {
             return false;
         }
-        for (place, unit) in tables.units(reg).iter().enumerate() {
+        let (units, mut place) = (tables.units(reg), 0);
+        while let Some(unit) = units.get(place) {
             let row = self.rows[unit.index()];
             for patch in &footprint.patches {
                 if self.bits[(row + patch.word) as usize] & patch.bits != 0
@@ -145,6 +160,7 @@ impl Matrix {
                     return false;
                 }
             }
+            place += footprint.stride;
         }
         true
     }
@@ -157,13 +173,13 @@ impl Matrix {
         footprint: &Footprint,
         shared: &[Sharing],
     ) -> bool {
-        tables.units(reg).iter().zip(tables.unit_lanes(reg)).all(|(unit, &lanes)| {
+        footprint.units(tables, reg).all(|(unit, lanes)| {
             let (row, mut rest) = (self.row(self.rows[unit.index()]), shared);
             footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)).all(|patch| {
                 rest =
                     &rest[rest.iter().take_while(|it| Point::middle(it.last).0 / 64 < patch.word).count()..];
                 let near = rest.iter().take_while(|it| Point::result(it.first).0 / 64 <= patch.word);
-                let own = near.filter(|it| tables.units(it.reg).contains(unit));
+                let own = near.filter(|it| tables.units(it.reg).contains(&unit));
                 let excused = own.flat_map(|it| words(Point::result(it.first), Point::middle(it.last)));
                 let excused = excused.filter(|it| it.0 == patch.word as usize).fold(0, |all, it| all | it.1);
                 let fixed =
@@ -175,9 +191,14 @@ impl Matrix {
 
     /// The rows that can be in a footprint's way in a register, each with the lanes that it bars.
     #[inline(always)]
-    fn rows_in_the_way(&self, tables: &Tables, reg: PhysReg, calls: Calls) -> SmallVec<[(u32, LaneMask); 8]> {
-        let mut rows = SmallVec::new();
-        for (unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+    fn rows_in_the_way(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+    ) -> SmallVec<[(u32, LaneMask); 8]> {
+        let (mut rows, calls) = (SmallVec::new(), footprint.calls);
+        for (unit, lanes) in footprint.units(tables, reg) {
             if self.rows[unit.index()] as usize > self.word_count {
                 rows.push((self.rows[unit.index()], lanes));
             }
@@ -204,7 +225,7 @@ impl Matrix {
         footprint: &Footprint,
         mut visit: impl FnMut(Point) -> Option<Point>,
     ) {
-        let rows = &self.rows_in_the_way(tables, reg, footprint.calls)[..];
+        let rows = &self.rows_in_the_way(tables, reg, footprint)[..];
         let (mut from, mut patches) = (0u32, &footprint.patches[..]);
         while let [patch, rest @ ..] = patches {
             let (base, taken) = (patch.word * 64, patch.bits & self.taken_in(rows, patch));
@@ -230,7 +251,7 @@ impl Matrix {
         footprint: &Footprint,
         patches: &mut Vec<Patch>,
     ) {
-        let rows = self.rows_in_the_way(tables, reg, footprint.calls);
+        let rows = self.rows_in_the_way(tables, reg, footprint);
         let word = |row: u32, patch: &Patch| self.bits[(row + patch.word) as usize];
         let is_whole = !footprint.has_parts;
         match rows[..] {
@@ -256,16 +277,14 @@ impl Matrix {
 
     /// Whether some unit of the register has not held anything so far.
     #[inline]
-    pub fn is_untouched(&self, tables: &Tables, reg: PhysReg) -> bool {
-        tables
-            .units(reg)
-            .iter()
-            .any(|&unit| self.rows[unit.index()] == UNTOUCHED && !is_redundant(tables, unit))
+    pub fn is_untouched(&self, tables: &Tables, reg: PhysReg, footprint: &Footprint) -> bool {
+        let mut units = footprint.units(tables, reg);
+        units.any(|(unit, _)| self.rows[unit.index()] == UNTOUCHED && !is_redundant(tables, unit))
     }
 
     #[inline]
     pub fn take(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
-        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+        for (unit, lanes) in footprint.units(tables, reg) {
             if self.rows[unit.index()] == UNTOUCHED {
                 self.add_row(tables, unit);
             }
@@ -275,7 +294,11 @@ impl Matrix {
             }
             let patches = || footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes));
             let bits = &mut self.bits[row as usize..];
-            patches().for_each(|patch| bits[patch.word as usize] |= patch.bits);
+            if self.sieve.is_kept() {
+                self.sieve.take(unit, &mut bits[..self.word_count], patches());
+            } else {
+                patches().for_each(|patch| bits[patch.word as usize] |= patch.bits);
+            }
             if self.knows_owners() {
                 let firsts = &mut self.first_owners[row as usize..];
                 for patch in patches() {
@@ -283,7 +306,6 @@ impl Matrix {
                     self.owners.push(Owner { piece, next, bits: patch.bits });
                 }
             }
-            self.update_sieve(unit, lanes, footprint);
         }
     }
 
@@ -301,7 +323,7 @@ impl Matrix {
     }
 
     pub fn release(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
-        for (&unit, &lanes) in tables.units(reg).iter().zip(tables.unit_lanes(reg)) {
+        for (unit, lanes) in footprint.units(tables, reg) {
             let row = self.rows[unit.index()];
             for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;

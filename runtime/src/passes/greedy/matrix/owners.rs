@@ -50,7 +50,7 @@ impl Matrix {
         footprint: &Footprint,
         mut accept: impl FnMut(PieceId) -> bool,
     ) -> bool {
-        let units = || tables.units(reg).iter().zip(tables.unit_lanes(reg));
+        let units = || footprint.units(tables, reg);
         if let Some(patch) = footprint.patches.get(footprint.contested.get()) {
             for (unit, _) in units().filter(|(_, lanes)| lanes.overlaps(patch.lanes)) {
                 if !self.all_rivals_in(self.rows[unit.index()], patch, &mut accept) {
@@ -58,7 +58,7 @@ impl Matrix {
                 }
             }
         }
-        for (unit, &lanes) in units() {
+        for (unit, lanes) in units() {
             let row = self.rows[unit.index()];
             for (place, patch) in footprint.patches.iter().enumerate() {
                 if patch.lanes.overlaps(lanes) && !self.all_rivals_in(row, patch, &mut accept) {

@@ -1,13 +1,13 @@
 //! The matrix at a coarser grain and turned on its side, to rule out many registers at once.
 
-use super::{Footprint, Matrix, Patch};
+use super::{FEW_REGS, Footprint, Matrix, Patch};
 use crate::subtarget::{ClassInfo, Strip};
 use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
 
-/// So many registers are quicker tested one by one than through the sieve.
-const FEW_REGS: usize = 32;
+/// The registers that a search may pass before the sieve would have been quicker.
+const FEW_TESTS: usize = 8;
 /// The tests beyond those, in one function, from which the sieve pays.
-const TESTS_BEFORE_SIEVE: usize = 1000;
+const TESTS_BEFORE_SIEVE: usize = 200;
 
 /// The state of 64 units in one word of their rows, a bit for each.
 #[derive(Clone, Copy, Default)]
@@ -42,13 +42,32 @@ impl Sieve {
         self.groups.resize_with(unit_count / 64 + 1, Vec::new);
     }
 
+    /// A unit's group, and its bit in that.
+    #[inline]
+    fn crowds(&mut self, unit: UnitId, word_count: usize) -> (&mut [Crowd], u64) {
+        let crowds = &mut self.groups[unit.index() / 64];
+        if crowds.is_empty() {
+            crowds.resize(word_count, Crowd::default());
+        }
+        (&mut crowds[..word_count], 1 << (unit.index() % 64))
+    }
+
+    /// Adds patches to a unit's row, and takes note of them.
+    #[inline]
+    pub fn take<'a>(&mut self, unit: UnitId, row: &mut [u64], patches: impl Iterator<Item = &'a Patch>) {
+        let (crowds, bit) = self.crowds(unit, row.len());
+        for patch in patches {
+            let (word, crowd) = (&mut row[patch.word as usize], &mut crowds[patch.word as usize]);
+            *word |= patch.bits;
+            crowd.some |= bit;
+            crowd.all |= if *word == u64::MAX { bit } else { 0 };
+        }
+    }
+
     /// Takes note of some words of a unit's row.
     #[inline]
     pub fn update(&mut self, unit: UnitId, row: &[u64], words: impl Iterator<Item = usize>) {
-        let (crowds, bit) = (&mut self.groups[unit.index() / 64], 1 << (unit.index() % 64));
-        if crowds.is_empty() {
-            crowds.resize(row.len(), Crowd::default());
-        }
+        let (crowds, bit) = self.crowds(unit, row.len());
         for word in words {
             let Crowd { some, all } = &mut crowds[word];
             *some = *some & !bit | if row[word] != 0 { bit } else { 0 };
@@ -56,31 +75,41 @@ impl Sieve {
         }
     }
 
-    /// The members of a strip, less some that are taken at some point of the patches.
+    /// The members of a strip, less some that are taken at some point of the footprint.
     #[inline]
-    pub fn maybe_free_throughout(&self, strip: &Strip, patches: &[Patch]) -> u64 {
-        self.sift(strip, patches, |crowd, patch| if patch.bits == u64::MAX { crowd.some } else { crowd.all })
+    pub fn maybe_free_throughout(&self, strip: &Strip, footprint: &Footprint) -> u64 {
+        self.sift(strip, footprint.stride, &footprint.patches, |crowd, patch| {
+            if patch.bits == u64::MAX { crowd.some } else { crowd.all }
+        })
     }
 
     /// The members of a strip, less some that are taken at every point of the patch.
     #[inline]
-    pub fn maybe_free_somewhere(&self, strip: &Strip, patch: Patch) -> u64 {
-        self.sift(strip, &[patch], |crowd, _| crowd.all)
+    pub fn maybe_free_somewhere(&self, strip: &Strip, stride: usize, patch: Patch) -> u64 {
+        self.sift(strip, stride, &[patch], |crowd, _| crowd.all)
     }
 
     #[inline(always)]
-    fn sift(&self, strip: &Strip, patches: &[Patch], taken: impl Fn(Crowd, &Patch) -> u64) -> u64 {
+    fn sift(
+        &self,
+        strip: &Strip,
+        stride: usize,
+        patches: &[Patch],
+        taken: impl Fn(Crowd, &Patch) -> u64,
+    ) -> u64 {
         let (crowds, mut members) = (&self.groups[strip.group][..], strip.members);
         if crowds.is_empty() {
             return members;
         }
-        for (offset, &lanes) in strip.lanes.iter().enumerate() {
+        let mut offset = 0;
+        while let Some(&lanes) = strip.lanes.get(offset) {
             for patch in patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 members &= !(taken(crowds[patch.word as usize], patch) >> offset);
                 if members == 0 {
                     return 0;
                 }
             }
+            offset += stride;
         }
         members
     }
@@ -95,9 +124,9 @@ impl Matrix {
 
     /// Counts the registers that a search has passed, and starts the sieve once that pays.
     #[inline]
-    pub fn note_search(&mut self, passed: usize) {
-        if passed > FEW_REGS {
-            self.excess_tests += passed - FEW_REGS;
+    pub fn note_search(&mut self, class: &ClassInfo, passed: usize) {
+        if class.order.len() > FEW_REGS && passed > FEW_TESTS {
+            self.excess_tests += passed - FEW_TESTS;
             if self.excess_tests > TESTS_BEFORE_SIEVE + self.bits.len() / 64 {
                 self.start_sieve();
             }
@@ -126,7 +155,7 @@ impl Matrix {
     #[inline]
     pub fn first_free(&self, tables: &Tables, strips: &[Strip], footprint: &Footprint) -> Option<PhysReg> {
         strips.iter().find_map(|strip| {
-            let members = self.sieve.maybe_free_throughout(strip, &footprint.patches);
+            let members = self.sieve.maybe_free_throughout(strip, footprint);
             strip.regs(members).find(|&reg| self.is_free(tables, reg, footprint))
         })
     }
@@ -138,12 +167,12 @@ impl Matrix {
         &self,
         tables: &Tables,
         strips: &[Strip],
-        patch: Patch,
+        (footprint, patch): (&Footprint, Patch),
         freest: &mut PhysReg,
     ) -> u64 {
         let taken = |reg: PhysReg| {
-            let units = tables.units(reg).iter().zip(tables.unit_lanes(reg));
-            units
+            footprint
+                .units(tables, reg)
                 .filter(|(_, lanes)| lanes.overlaps(patch.lanes))
                 .fold(0, |all, (unit, _)| all | self.bits[(self.rows[unit.index()] + patch.word) as usize])
         };
@@ -152,7 +181,7 @@ impl Matrix {
             return 0;
         }
         for strip in strips.iter().rev() {
-            for reg in strip.regs(self.sieve.maybe_free_somewhere(strip, patch)) {
+            for reg in strip.regs(self.sieve.maybe_free_somewhere(strip, footprint.stride, patch)) {
                 points &= taken(reg);
                 if points == 0 {
                     *freest = reg;
