@@ -4,7 +4,7 @@ use super::Point;
 use super::numbering::words;
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
-use crate::tables::{IdSet, PhysReg, RegMaskId, Tables, UnitId};
+use crate::tables::{IdSet, LaneMask, PhysReg, RegMaskId, Tables, UnitId};
 
 /// The row of a unit that the function does not name. It is all zeros.
 const UNSEEN: u32 = 0;
@@ -31,7 +31,7 @@ pub(crate) struct FixedRegs {
     seen: Vec<UnitId>,
     masks: Vec<(RegMaskId, u32)>,
     /// If this is set, only these units are followed.
-    pub(super) focus: Option<IdSet<UnitId>>,
+    focus: Option<IdSet<UnitId>>,
     block_start: Point,
     /// The mask of the latest call in the block.
     latest_mask: Option<RegMaskId>,
@@ -43,24 +43,10 @@ pub(crate) fn is_redundant(tables: &Tables, unit: UnitId) -> bool {
     tables.is_artificial(tables.unit_root(unit))
 }
 
-fn is_tracked(machine: &Machine, unit: UnitId) -> bool {
-    !machine.reserved_units().contains(unit) && !is_redundant(machine.tables(), unit)
-}
-
-#[cold]
-fn count_up_to_last_tracked(machine: &Machine, reg: PhysReg) -> usize {
-    machine.tables().units(reg).iter().rposition(|&unit| is_tracked(machine, unit)).map_or(0, |last| last + 1)
-}
-
-/// The units of a live-in that hold something.
-fn live_units(tables: &Tables, LiveIn { reg, lanes }: LiveIn) -> impl Iterator<Item = UnitId> {
-    let units = tables.units(reg).iter().zip(tables.unit_lanes(reg));
-    units.filter(move |(_, unit_lanes)| unit_lanes.overlaps(lanes)).map(|(&unit, _)| unit)
-}
-
 impl FixedRegs {
-    pub fn reset(&mut self, body: &Body, has_same_machine: bool) {
-        if !has_same_machine {
+    pub fn reset(&mut self, body: &Body, has_same_machine: bool, focus: Option<&IdSet<UnitId>>) {
+        if !has_same_machine || self.focus.as_ref() != focus {
+            self.focus = focus.cloned();
             self.tracked_counts.clear();
             self.tracked_counts.resize(body.tables().reg_count(), UNCOUNTED);
         }
@@ -79,9 +65,7 @@ impl FixedRegs {
     pub fn enter(&mut self, body: &Body, machine: &Machine, block: Block, start: Point) {
         (self.block_start, self.latest_mask) = (start, None);
         for &live_in in body.live_ins(block) {
-            for unit in live_units(body.tables(), live_in) {
-                self.occupy(machine, unit, None, Point::result(start.index()));
-            }
+            self.occupy_live_in(machine, live_in, Point::result(start.index()));
         }
     }
 
@@ -94,7 +78,7 @@ impl FixedRegs {
                 let is_from_unwinder = body.block_flags(edge.to).contains(BlockFlags::LANDING_PAD)
                     && self.latest_mask.is_some_and(|mask| !tables.mask_preserves(mask, live_in.reg));
                 if !is_from_unwinder {
-                    live_units(tables, live_in).for_each(|unit| self.occupy(machine, unit, None, end));
+                    self.occupy_live_in(machine, live_in, end);
                 }
             }
         }
@@ -114,18 +98,41 @@ impl FixedRegs {
 
     #[inline(always)]
     fn occupy_reg(&mut self, machine: &Machine, reg: PhysReg, start: Option<Point>, end: Point) {
-        let known = &mut self.tracked_counts[reg.index()];
-        let mut count = usize::from(*known);
-        if *known == UNCOUNTED {
-            count = count_up_to_last_tracked(machine, reg);
-            *known = u8::try_from(count).unwrap_or(UNCOUNTED);
+        for &unit in self.units_up_to_last_tracked(machine, reg) {
+            self.occupy(machine, unit, start, end);
         }
-        if count != 0 {
-            let units = &machine.tables().units(reg)[..count];
-            if self.focus.as_ref().is_none_or(|focus| units.iter().any(|&unit| focus.contains(unit))) {
-                units.iter().for_each(|&unit| self.occupy(machine, unit, start, end));
+    }
+
+    #[inline(always)]
+    fn occupy_live_in(&mut self, machine: &Machine, LiveIn { reg, lanes }: LiveIn, end: Point) {
+        for (place, &unit) in self.units_up_to_last_tracked(machine, reg).iter().enumerate() {
+            if lanes == LaneMask::ALL || machine.tables().unit_lanes(reg)[place].overlaps(lanes) {
+                self.occupy(machine, unit, None, end);
             }
         }
+    }
+
+    #[inline(always)]
+    fn units_up_to_last_tracked(&mut self, machine: &Machine, reg: PhysReg) -> &'static [UnitId] {
+        match self.tracked_counts[reg.index()] {
+            0 => &[],
+            UNCOUNTED => self.count_tracked(machine, reg),
+            count => &machine.tables().units(reg)[..count.into()],
+        }
+    }
+
+    #[cold]
+    fn count_tracked(&mut self, machine: &Machine, reg: PhysReg) -> &'static [UnitId] {
+        let units = machine.tables().units(reg);
+        let count = units.iter().rposition(|&unit| self.is_tracked(machine, unit)).map_or(0, |last| last + 1);
+        self.tracked_counts[reg.index()] = u8::try_from(count).unwrap_or(UNCOUNTED);
+        &units[..count]
+    }
+
+    fn is_tracked(&self, machine: &Machine, unit: UnitId) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.contains(unit))
+            && !machine.reserved_units().contains(unit)
+            && !is_redundant(machine.tables(), unit)
     }
 
     pub fn clobber(&mut self, mask: RegMaskId, index: u32) {
@@ -155,9 +162,8 @@ impl FixedRegs {
 
     #[cold]
     fn first_meet(&mut self, machine: &Machine, unit: UnitId) {
-        let is_wanted =
-            is_tracked(machine, unit) && self.focus.as_ref().is_none_or(|focus| focus.contains(unit));
-        self.units[unit.index()].row = if is_wanted { self.new_row() } else { UNTRACKED };
+        self.units[unit.index()].row =
+            if self.is_tracked(machine, unit) { self.new_row() } else { UNTRACKED };
         self.seen.push(unit);
     }
 

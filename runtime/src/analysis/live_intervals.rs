@@ -247,8 +247,7 @@ impl Analysis for LiveIntervals {
         let machine = Machine::of(body);
         self.whole.clear();
         self.whole.extend(body.classes().iter().map(|&class| machine.parts(class).whole));
-        self.fixed.focus = None;
-        self.sweep(body, machine);
+        self.sweep(body, machine, None);
     }
 }
 
@@ -260,18 +259,17 @@ impl LiveIntervals {
             |&class| if classes.contains(class) { machine.parts(class).whole } else { LaneMask::NONE };
         self.whole.clear();
         self.whole.extend(body.classes().iter().map(whole));
-        let focus = self.fixed.focus.get_or_insert_default();
-        focus.clear();
+        let mut focus = IdSet::new();
         for class in classes.iter() {
             focus.union_with(&machine.grain(class).units);
         }
-        self.sweep(body, machine);
+        self.sweep(body, machine, Some(&focus));
     }
 
-    fn sweep(&mut self, body: &Body, machine: Arc<Machine>) {
+    fn sweep(&mut self, body: &Body, machine: Arc<Machine>, focus: Option<&IdSet<UnitId>>) {
         self.numbering.reset(body);
         self.values.reset(body.virt_reg_count());
-        self.fixed.reset(body, self.machine.as_ref().is_some_and(|last| Arc::ptr_eq(last, &machine)));
+        self.fixed.reset(body, self.machine.as_ref().is_some_and(|last| Arc::ptr_eq(last, &machine)), focus);
         self.copies.clear();
         self.undefined_beside_clobbers.clear();
         self.overwritten_after_exits.clear();

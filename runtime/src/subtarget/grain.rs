@@ -1,17 +1,21 @@
-//! The units of a class that are always taken together.
+//! The units of a class that are taken together.
 
 use super::{ClassParts, Machine};
 use crate::tables::{ClassId, IdSet, LaneMask, PhysReg, Tables, UnitId};
 
-/// A value takes each of its narrowest parts whole, so the part's first unit can stand for the others.
+/// The registers of a class, cut into runs of units with consecutive numbers. While values take each run whole,
+/// its first unit can stand for the others.
+#[derive(Default)]
 pub(crate) struct Grain {
-    /// The units of a narrowest part; 1 unless all have as many, with consecutive numbers.
+    /// The units of a run: those of a narrowest part, or of two such parts if they have one each.
     pub stride: usize,
+    /// The first lane of each run that has two parts.
+    pair_lanes: LaneMask,
     /// The units of the allocation order.
     pub units: IdSet<UnitId>,
-    /// Those of them that are the first of a part.
+    /// Those of them that are the first of a run.
     pub leaders: IdSet<UnitId>,
-    /// Those that come later in some part.
+    /// Those that come later in some run.
     pub followers: IdSet<UnitId>,
 }
 
@@ -24,43 +28,65 @@ impl Machine {
             Grain::coarse(self.tables, &info.order, self.parts(class)).unwrap_or_else(|| {
                 let units: IdSet<_> =
                     info.order.iter().flat_map(|&reg| self.tables.units(reg)).copied().collect();
-                Grain { stride: 1, leaders: units.clone(), followers: IdSet::new(), units }
+                Grain { stride: 1, leaders: units.clone(), units, ..Grain::default() }
             })
         })
     }
 }
 
 impl Grain {
+    /// Whether a value could have one part of a run without the other.
+    #[inline]
+    pub fn has_pairs(&self) -> bool {
+        self.pair_lanes.any()
+    }
+
+    #[inline]
+    pub fn parts_a_pair(&self, lanes: LaneMask) -> bool {
+        (lanes.0 ^ lanes.0 >> 1) & self.pair_lanes.0 != 0
+    }
+
     #[cold]
     fn coarse(tables: &Tables, order: &[PhysReg], parts: &ClassParts) -> Option<Self> {
         let width = tables.units(*order.first()?).len();
-        let stride = Some(width / parts.narrowest().count()).filter(|&stride| stride > 1)?;
-        let is_one_part = |run: &[LaneMask]| {
-            parts.narrowest().any(|part| run.iter().all(|&lanes| part.lanes.contains(lanes)))
-        };
-        let (mut leaders, mut checked_lanes) = (IdSet::with_capacity(tables.unit_count()), &[][..]);
+        let mut grain = Self { stride: (width / parts.narrowest().count()).max(2), ..Self::default() };
+        let mut checked_lanes = &[][..];
         for &reg in order {
             let (units, lanes) = (tables.units(reg), tables.unit_lanes(reg));
-            if units.len() != width
-                || !std::ptr::eq(lanes, checked_lanes) && !lanes.chunks(stride).all(is_one_part)
-            {
+            if units.len() != width {
                 return None;
             }
-            checked_lanes = lanes;
-            for run in units.chunks(stride) {
-                if run[run.len() - 1].index() - run[0].index() != stride - 1 {
+            if !std::ptr::eq(checked_lanes, lanes) {
+                checked_lanes = lanes;
+                lanes.chunks(grain.stride).try_for_each(|run| grain.add_run(run, parts))?;
+            }
+            for run in units.chunks(grain.stride) {
+                if run[run.len() - 1].index() - run[0].index() != grain.stride - 1 {
                     return None;
                 }
-                leaders.insert(run[0]);
+                grain.leaders.insert(run[0]);
             }
         }
-        if leaders.iter().any(|unit| tables.is_artificial(tables.unit_root(unit))) {
+        if grain.leaders.iter().any(|unit| tables.is_artificial(tables.unit_root(unit))) {
             return None;
         }
-        let later = leaders.iter().flat_map(|unit| unit.index() + 1..unit.index() + stride);
-        let followers: IdSet<_> = later.map(UnitId::new).collect();
-        let mut units = leaders.clone();
-        units.union_with(&followers);
-        Some(Self { stride, units, leaders, followers })
+        for unit in grain.leaders.iter() {
+            grain.followers.extend((1..grain.stride).map(|offset| UnitId::new(unit.index() + offset)));
+        }
+        grain.units = grain.leaders.clone();
+        grain.units.union_with(&grain.followers);
+        Some(grain)
+    }
+
+    /// Fails unless the run lies in one part, or is a pair of neighbouring lanes.
+    fn add_run(&mut self, run: &[LaneMask], parts: &ClassParts) -> Option<()> {
+        match *run {
+            _ if parts.narrowest().any(|part| run.iter().all(|&lanes| part.lanes.contains(lanes))) => {}
+            [a, b] if a.count() == 1 && b.count() == 1 && a.0.max(b.0) == a.0.min(b.0) << 1 => {
+                self.pair_lanes |= LaneMask(a.0.min(b.0));
+            }
+            _ => return None,
+        }
+        Some(())
     }
 }

@@ -38,34 +38,44 @@ impl Run<'_> {
         let piece = &self.pieces[id];
         let is_urgent = piece.is_minimal();
         let cascade = if piece.cascade == 0 { self.cascade_count + 1 } else { piece.cascade };
-        let (mut best, mut limit) = (None, piece.weight);
-        let mut victims = Victims::new();
+        let may_evict = |rival: &Piece| is_urgent || rival.cascade < cascade;
 
+        // A glance at one patch of each register rules out most, and tells which one to try first.
+        let patch = &self.footprint.patches[self.footprint.patches.len() / 2];
+        let (glances, mut lightest) = (&mut *self.glances, (piece.weight, 0));
+        glances.clear();
         for &reg in &self.machine.class(piece.class).order {
-            if !self.matrix.survives(self.tables, reg, self.footprint.calls) {
+            let mut heaviest = 0.0;
+            let accept = |rival: PieceId| {
+                let rival = &self.pieces[rival];
+                heaviest = if rival.weight > heaviest { rival.weight } else { heaviest };
+                heaviest < piece.weight && may_evict(rival)
+            };
+            if self.matrix.survives(self.tables, reg, self.footprint.calls)
+                && self.matrix.all_rivals_at(self.tables, reg, self.footprint, patch, accept)
+            {
+                lightest = if heaviest < lightest.0 { (heaviest, glances.len()) } else { lightest };
+                glances.push((reg, heaviest));
+            }
+        }
+        glances.get_mut(..=lightest.1)?.rotate_right(1);
+
+        let (mut best, mut limit) = (None, piece.weight);
+        for &(reg, mut heaviest) in glances.iter() {
+            if heaviest >= limit {
                 continue;
             }
-            victims.clear();
-            let mut heaviest = 0.0f32;
-            let is_possible = self.matrix.all_rivals(
-                self.tables,
-                reg,
-                self.footprint,
-                #[inline(always)]
-                |rival| {
-                    let Piece { weight, cascade: theirs, .. } = self.pieces[rival];
-                    if weight >= limit || !is_urgent && theirs >= cascade {
-                        return false;
-                    }
-                    if !victims.iter().rev().any(|&victim| victim == rival) {
-                        victims.push(rival);
-                        heaviest = heaviest.max(weight);
-                    }
-                    is_urgent || victims.len() < MAX_VICTIMS
-                },
-            );
-            if is_possible {
-                (best, limit) = (Some((reg, victims.clone())), heaviest);
+            let mut victims = Victims::new();
+            let accept = |id: PieceId| {
+                let rival = &self.pieces[id];
+                if !victims.iter().rev().any(|&victim| victim == id) {
+                    victims.push(id);
+                    heaviest = heaviest.max(rival.weight);
+                }
+                heaviest < limit && may_evict(rival) && (is_urgent || victims.len() < MAX_VICTIMS)
+            };
+            if self.matrix.all_rivals(self.tables, reg, self.footprint, accept) {
+                (best, limit) = (Some((reg, victims)), heaviest);
             }
         }
         let (reg, victims) = best?;

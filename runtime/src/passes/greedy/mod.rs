@@ -68,8 +68,8 @@ struct State {
     queue: Queue,
     matrix: Matrix,
     footprints: [Footprint; 2],
+    glances: Vec<(PhysReg, f32)>,
     splitter: Splitter,
-
     carver: Carver,
     sides: Vec<[Side; 2]>,
     is_folded: Vec<bool>,
@@ -90,8 +90,9 @@ struct Run<'a> {
     /// That of the piece at hand.
     footprint: &'a mut Footprint,
     other_footprint: &'a mut Footprint,
+    /// The registers that an eviction might free, each with a weight that its victims have at least.
+    glances: &'a mut Vec<(PhysReg, f32)>,
     splitter: &'a mut Splitter,
-
     carver: &'a mut Carver,
     /// By index: a copy's destination and source.
     sides: &'a mut Vec<[Side; 2]>,
@@ -176,8 +177,8 @@ impl GreedyAllocator {
             matrix: &mut state.matrix,
             footprint,
             other_footprint,
+            glances: &mut state.glances,
             splitter: &mut state.splitter,
-
             carver: &mut state.carver,
             sides: &mut state.sides,
             has_preferences: body.noted_virt_regs().any(|(_, notes)| notes.preferred.is_some()),

@@ -1,5 +1,7 @@
 //! Physical registers for the operands of an instruction.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::Run;
@@ -19,9 +21,10 @@ impl Run<'_> {
         let is_fake = matches!(opcode, OpcodeId::FAKE_USE | OpcodeId::KILL);
         let mut has_unusual = false;
         let Allocation { ranges, residences, .. } = &mut *self.allocation;
-        let operands = body.operands_mut(inst);
-        for place in 0..operands.len() {
-            let [earlier @ .., operand] = &mut operands[..=place] else { continue };
+        let (ranges, residences) = (&mut ranges[..], &residences[..]);
+        let operands = Cell::from_mut(body.operands_mut(inst)).as_slice_of_cells();
+        for cell in operands {
+            let mut operand = cell.get();
             let Some(value) = operand.virt() else { continue };
             let range = &mut ranges[value.index()];
             let Some(mut rest) = residences.get(range.start as usize..range.end as usize) else { continue };
@@ -47,13 +50,17 @@ impl Run<'_> {
                 false => {
                     first.segment.end == Point::middle(index)
                         && rest.get(1).is_none_or(|next| next.segment.start != Point::middle(index))
-                        && !earlier.iter().any(|it| it.is_kill() && it.phys() == Some(reg))
+                        && !operands
+                            .iter()
+                            .take_while(|&it| !std::ptr::eq(it, cell))
+                            .any(|it| it.get().is_kill() && it.get().phys() == Some(reg))
                 }
             };
             operand.set_reg(reg);
             operand.set_sub_reg(SubRegId::NONE);
             operand.set(OperandFlags::RENAMABLE, true);
             operand.set(OperandFlags::LAST, is_last && sets_last);
+            cell.set(operand);
         }
         if has_unusual {
             self.rewrite_unusual_operands(body, inst, index);

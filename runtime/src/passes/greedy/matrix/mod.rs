@@ -71,7 +71,7 @@ pub(super) struct Matrix {
 impl Matrix {
     pub fn reset(&mut self, live: &LiveIntervals, pieces: &Pieces) {
         let tables = live.machine().tables();
-        self.strides.choose(live.machine(), &live.fixed, pieces.all.iter().map(|piece| piece.class));
+        self.strides.choose(live.machine(), &live.fixed, pieces);
         for unit in self.touched.drain(..) {
             self.rows[unit.index()] = UNTOUCHED;
         }

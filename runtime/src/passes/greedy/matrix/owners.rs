@@ -50,21 +50,36 @@ impl Matrix {
         footprint: &Footprint,
         mut accept: impl FnMut(PieceId) -> bool,
     ) -> bool {
-        let units = || footprint.units(tables, reg);
-        if let Some(patch) = footprint.patches.get(footprint.contested.get()) {
-            for (unit, _) in units().filter(|(_, lanes)| lanes.overlaps(patch.lanes)) {
-                if !self.all_rivals_in(self.rows[unit.index()], patch, &mut accept) {
-                    return false;
-                }
-            }
+        let contested = footprint.patches.get(footprint.contested.get());
+        if contested.is_some_and(|patch| !self.all_rivals_at(tables, reg, footprint, patch, &mut accept)) {
+            return false;
         }
-        for (unit, lanes) in units() {
+        for (unit, lanes) in footprint.units(tables, reg) {
             let row = self.rows[unit.index()];
             for (place, patch) in footprint.patches.iter().enumerate() {
                 if patch.lanes.overlaps(lanes) && !self.all_rivals_in(row, patch, &mut accept) {
                     footprint.contested.set(place);
                     return false;
                 }
+            }
+        }
+        true
+    }
+
+    /// As [`Matrix::all_rivals`], in one of the footprint's patches.
+    #[inline(always)]
+    pub fn all_rivals_at(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &Footprint,
+        patch: &Patch,
+        mut accept: impl FnMut(PieceId) -> bool,
+    ) -> bool {
+        for (unit, lanes) in footprint.units(tables, reg) {
+            if lanes.overlaps(patch.lanes) && !self.all_rivals_in(self.rows[unit.index()], patch, &mut accept)
+            {
+                return false;
             }
         }
         true

@@ -1,12 +1,14 @@
 //! The classes for which one row stands for several units, such as both halves of a VGPR.
 
 use super::FEW_REGS;
+use super::{PieceId, Pieces};
 use crate::Machine;
+use crate::analysis::Access;
 use crate::analysis::fixed::FixedRegs;
 use crate::tables::{ClassId, IdSet, UnitId};
 
 /// Two runs of consecutive units overlap only if one holds the first unit of the other. So it is enough to mark
-/// and test the first unit of each part, as long as no part in the function has another's first unit elsewhere.
+/// and test the first unit of each run, as long as no run in the function has another's first unit elsewhere.
 #[derive(Default)]
 pub(super) struct Strides {
     /// By class. Empty if the register files are too small for this to pay.
@@ -22,10 +24,10 @@ impl Strides {
         self.of_class.get(class.index()).map_or(1, |&stride| stride.into())
     }
 
-    pub fn choose(&mut self, machine: &Machine, fixed: &FixedRegs, classes: impl Iterator<Item = ClassId>) {
+    pub fn choose(&mut self, machine: &Machine, fixed: &FixedRegs, pieces: &Pieces) {
         self.of_class.clear();
         self.classes.clear();
-        self.classes.extend(classes);
+        self.classes.extend(pieces.all.iter().map(|piece| piece.class));
         if self.classes.iter().all(|class| machine.class(class).order.len() <= FEW_REGS) {
             return;
         }
@@ -36,14 +38,28 @@ impl Strides {
             self.leaders.union_with(&machine.grain(class).leaders);
             self.of_class[class.index()] = machine.grain(class).stride as u16;
         }
-        while let Some(class) = self.classes.iter().find(|&class| self.is_too_coarse(machine, class)) {
-            self.leaders.union_with(&machine.grain(class).units);
-            self.of_class[class.index()] = 1;
+        if self.classes.iter().any(|class| machine.grain(class).has_pairs()) {
+            for id in 0..pieces.all.len() as PieceId {
+                let (class, grain) = (pieces[id].class, machine.grain(pieces[id].class));
+                let is_partial = |it: &Access| grain.parts_a_pair(it.reads) | grain.parts_a_pair(it.writes);
+                if self.of(class) > 1 && pieces.accesses(id).iter().any(is_partial) {
+                    self.refine(machine, class);
+                }
+            }
+        }
+        while let Some(class) = self.too_coarse_class(machine) {
+            self.refine(machine, class);
         }
     }
 
-    fn is_too_coarse(&self, machine: &Machine, class: ClassId) -> bool {
-        self.of(class) > 1 && machine.grain(class).followers.overlaps(&self.leaders)
+    fn refine(&mut self, machine: &Machine, class: ClassId) {
+        self.leaders.union_with(&machine.grain(class).units);
+        self.of_class[class.index()] = 1;
+    }
+
+    fn too_coarse_class(&self, machine: &Machine) -> Option<ClassId> {
+        let mut coarse = self.classes.iter().filter(|&class| self.of(class) > 1);
+        coarse.find(|&class| machine.grain(class).followers.overlaps(&self.leaders))
     }
 }
 
