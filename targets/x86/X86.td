@@ -44,8 +44,10 @@ include "rules/Assembly.td"
 
 defm "" : PointerInstructions<GR64>;
 
-def : TripleArchitecture<"x86_64", "x86-64">;
-def : TripleArchitecture<"amd64", "x86-64">;
+let ForeignSystems = SystemsWithoutElf in {
+  def : TripleArchitecture<"x86_64", "x86-64">;
+  def : TripleArchitecture<"amd64", "x86-64">;
+}
 def : StackShape<RSP, 16>;
 
 def X86InstrInfo : InstrInfo;

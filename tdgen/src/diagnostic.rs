@@ -39,7 +39,7 @@ struct Report {
 }
 
 /// The candidate that `name` is most likely a misspelling of.
-pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 200;
     if name.len() > LONGEST_NAME {
         return None;

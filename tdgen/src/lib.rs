@@ -12,5 +12,5 @@ mod source;
 mod syntax;
 
 pub use config::{Config, Generated, build};
-pub use diagnostic::{Diagnostic, Error, Severity, nearest_name};
+pub use diagnostic::{Diagnostic, Error, Severity};
 pub use source::Location;

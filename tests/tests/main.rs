@@ -2,6 +2,7 @@
 
 mod allocation;
 mod backend;
+mod browser;
 mod cases;
 mod checking;
 mod constraints;
@@ -16,4 +17,5 @@ mod mir;
 mod ordinary_c;
 mod report;
 mod riscv_rules;
+mod subtargets;
 mod wave;

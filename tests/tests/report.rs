@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use serde_json::{Value, json};
 use tdgen_runtime::ir::Body;
@@ -11,12 +11,13 @@ use tdgen_runtime::{AnyTarget, OptLevel, Pipeline, driver, mir};
 use tdgen_tests::random::generate;
 use tdgen_x86::X86;
 
+use crate::browser;
 use crate::cases::{function, palette};
 
 const HOSTILE: &str = "</script><b>calm";
 
-/// Uses the page as a reader would, and leaves what it saw in the body.
-const VISIT: &str = r##"<script>(async () => {
+/// Uses the page as a reader would, and returns what it saw.
+const VISIT: &str = r##"
   const all = (selector) => [...document.querySelectorAll(selector)];
   const texts = (selector) => all(selector).map((element) => element.textContent);
   const click = (element) => element.dispatchEvent(new MouseEvent("click", { bubbles: true }));
@@ -42,8 +43,8 @@ const VISIT: &str = r##"<script>(async () => {
   });
   click(all(".stay")[0]);
   seen.other = texts("h2, #summary, #value");
-  document.body.textContent = JSON.stringify(seen).replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
-})()</script>"##;
+  return seen;
+"##;
 
 /// The second function has eight values across a call, and x86 preserves six registers.
 fn module() -> String {
@@ -80,10 +81,7 @@ fn items(list: &Value) -> &[Value] {
 #[test]
 fn the_page_loads_nothing_and_text_cannot_end_its_script() {
     let page = sample_page(OptLevel::O2);
-    assert_eq!((page.matches("<script").count(), page.matches("</script").count()), (2, 2));
-    for marker in ["<!--", " src=", "<link", "@import", "url("] {
-        assert!(!page.contains(marker), "the page has `{marker}`");
-    }
+    browser::assert_self_contained(&page);
     assert_eq!(data(&page)["stages"][0]["name"], HOSTILE);
 }
 
@@ -150,20 +148,6 @@ fn the_command_writes_the_same_page() {
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_works_in_a_browser() {
-    let folder = tempfile::tempdir().unwrap();
-    let page = folder.path().join("report.html");
-    fs::write(&page, sample_page(OptLevel::O2).replace("</body>", &format!("{VISIT}</body>"))).unwrap();
-    let output = Command::new("chromium")
-        .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"])
-        .args(["--window-size=1400,1000", "--virtual-time-budget=5000", "--dump-dom"])
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-        .arg(&page)
-        .output()
-        .expect("chromium should be installed");
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
-    let seen: Option<Value> = body.and_then(|(body, _)| serde_json::from_str(body).ok());
-
     let expected = json!({
         "title": "sample.mir · register allocation",
         "functions": ["crowded", HOSTILE],
@@ -181,5 +165,5 @@ fn the_page_works_in_a_browser() {
             "%0 is a gr32 with 1 write and 1 read, kept in edi.",
         ],
     });
-    assert_eq!(seen, Some(expected), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(browser::visit(&sample_page(OptLevel::O2), VISIT), expected);
 }

@@ -8,6 +8,7 @@ mod symbols;
 use self::operands::Printer;
 pub use self::symbols::write_symbol;
 use crate::ir::{Body, Inst};
+use crate::subtarget::check_system;
 use crate::tables::Tables;
 use crate::{Error, Place};
 
@@ -33,6 +34,7 @@ pub fn file_end(tables: &Tables) -> &'static str {
 
 /// Appends a function with its directives and labels. After an error, `out` is as it was.
 pub fn write_function(body: &Body, out: &mut String) -> Result<(), Error> {
+    check_system(body)?;
     undone_on_error(out, |out| {
         let syntax = &body.tables().rules().assembly;
         let mut name = String::new();

@@ -10,14 +10,6 @@ use crate::subtarget::AnyTarget;
 pub(super) fn job(targets: &[AnyTarget], options: &Options, module: &Module<'_>) -> Result<Job, Failure> {
     let (target, triple) = target(targets, options, module)?;
     let tables = target.tables();
-    if options.filetype == FileType::Asm
-        && let Some(system) = triple.split('-').skip(1).find(|word| is_foreign_system(word))
-    {
-        let message = format!(
-            "the frames and assembly of `{system}` are not described; write MIR, and let LLVM finish it"
-        );
-        return Err(module.triple_error(message).into());
-    }
 
     // A feature that the IR names is one of LLVM's that has no bearing here. Any other may be a typing error.
     let is_meant = |item: &&str| {
@@ -40,13 +32,6 @@ pub(super) fn job(targets: &[AnyTarget], options: &Options, module: &Module<'_>)
     };
     let passes = options.passes.clone().map_or_else(standard, Ok).map_err(Failure::usage)?;
     Ok(Job { selection, passes, tables })
-}
-
-/// Whether a word of a triple names a system with its own object format and callee-saved registers.
-fn is_foreign_system(word: &str) -> bool {
-    ["windows", "win32", "mingw", "cygwin", "uefi", "darwin", "macos", "ios"]
-        .iter()
-        .any(|it| word.starts_with(it))
 }
 
 /// The target, and the triple if the target has architectures to choose from.

@@ -331,7 +331,7 @@ impl Body {
         self.insts(block).iter().take_while(|&&inst| self.opcode(inst) == OpcodeId::PHI).count()
     }
 
-    /// The position after the PHIs and labels, *before* any debug instructions that follow them.
+    /// The position after the PHIs and labels, before any debug instructions that follow them.
     #[inline]
     pub fn after_labels(&self, block: Block) -> usize {
         let mut position = 0;
@@ -345,13 +345,6 @@ impl Body {
             }
         }
         position
-    }
-
-    /// The position after the PHIs and labels, and *after* the debug instructions that follow them.
-    #[inline]
-    pub fn after_labels_and_debug(&self, block: Block) -> usize {
-        let start = self.after_labels(block);
-        start + self.insts(block)[start..].iter().take_while(|&&inst| self.is_debug(inst)).count()
     }
 
     /// The position of the first terminator, or the block's length if it has none.

@@ -47,6 +47,8 @@ pub struct Body {
     pub restrictions: Restrictions,
     /// The registers that hold arguments, each with the virtual register that it is copied to.
     pub arguments: Vec<(PhysReg, Option<VirtReg>)>,
+    /// The triple of the MIR file that it was read from, which counts if the subtarget has none.
+    pub(crate) file_triple: Text,
     pub(super) blocks: Blocks,
     pub(super) insts: Insts,
     pub(super) virt_regs: VirtRegs,
@@ -86,6 +88,7 @@ impl Body {
             frame: Frame::default(),
             restrictions: Restrictions::default(),
             arguments: Vec::new(),
+            file_triple: Text::NONE,
             blocks: Blocks::default(),
             insts: Insts::default(),
             virt_regs: VirtRegs::default(),
@@ -108,6 +111,7 @@ impl Body {
         self.frame.clear();
         self.restrictions = Restrictions::default();
         self.arguments.clear();
+        self.file_triple = Text::NONE;
         self.blocks.clear();
         self.insts.clear();
         self.virt_regs.clear();

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem::Finder;
+use rustc_hash::FxHashSet;
 
 use super::cursor::Cursor;
 use super::error::{Fault, MirError, Parsed, fault};
@@ -80,6 +81,21 @@ impl<'a> Module<'a> {
         }
         if self.ir.is_none() && self.functions.is_empty() {
             return fault(0..0, "the file is empty: it has neither LLVM IR nor a function");
+        }
+        self.check_names()
+    }
+
+    /// A function whose name cannot be found is refused when it is read.
+    fn check_names(&self) -> Parsed<()> {
+        let mut names = FxHashSet::default();
+        for span in &self.functions {
+            let mut entries = Node::new(self.text, span.clone()).entries().map_while(Result::ok);
+            let Some(name) = entries.find(|entry| entry.key == "name").map(|entry| entry.value) else {
+                continue;
+            };
+            if let Some(name_before) = names.replace(name.scalar()) {
+                return fault(name.span(), format!("there is a function `{name_before}` already"));
+            }
         }
         Ok(())
     }

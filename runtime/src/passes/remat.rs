@@ -22,8 +22,8 @@ pub(crate) fn is_repeatable(body: &Body, machine: &Machine, inst: Inst) -> bool 
         }
         _ => {
             flags.contains(InstFlags::REMATERIALIZABLE)
-// A label on the instruction may stand only once.
- && body.notes(inst).fields.is_none()
+                // A label on the instruction may stand only once.
+                && body.notes(inst).fields.is_none()
                 && !flags
                     .intersects(InstFlags::MAY_STORE | InstFlags::SIDE_EFFECTS | InstFlags::NOT_DUPLICABLE)
                 && !flags.intersects(InstFlags::CONVERGENT | InstFlags::TERMINATOR)

@@ -17,6 +17,7 @@ mod shelter;
 mod spill;
 mod stencil;
 mod strips;
+mod system;
 mod template;
 mod wave;
 
@@ -26,6 +27,7 @@ use std::sync::{Arc, OnceLock, RwLock};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::strips::Strip;
+pub(crate) use self::system::check_system;
 pub use hooks::{AnyTarget, Hooks, Restrictions};
 pub use machine::{ClassInfo, Machine};
 pub use parts::{ClassParts, Part};
@@ -41,6 +43,8 @@ use crate::tables::{FeatureId, HwModeId, IdSet, PhysReg, ProcessorId, Tables, Ta
 /// A target with a processor and features. Make it once and share it between functions and threads.
 pub struct Subtarget {
     target: AnyTarget,
+    /// Empty if none was given.
+    pub(crate) triple: String,
     processor: Option<ProcessorId>,
     features: IdSet<FeatureId>,
     hw_mode: HwModeId,
@@ -136,6 +140,7 @@ impl Subtarget {
         Ok(Arc::new(Self {
             constant_regs: OnceLock::new(),
             target,
+            triple: triple.to_owned(),
             processor,
             features: on,
             hw_mode,

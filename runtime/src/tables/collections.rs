@@ -108,12 +108,6 @@ impl<K: Id, V> IdMap<K, V> {
         &self.values
     }
 
-    /// The values, in the order of their keys.
-    #[inline]
-    pub fn values_mut(&mut self) -> &mut [V] {
-        &mut self.values
-    }
-
     /// Each key with its value, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> + ExactSizeIterator + Clone {
         self.keys().zip(&self.values)

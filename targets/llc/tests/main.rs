@@ -135,6 +135,36 @@ fn the_failure_of_a_pass_or_a_check_points_at_its_instruction() {
 }
 
 #[test]
+fn two_functions_may_not_share_a_name() {
+    let text = format!("---\n{SUM}---\ntracksRegLiveness: true\n{}", SUM.replace("sum", "'sum'"));
+    fails(text, "in.mir --mtriple=riscv64", 1, "there is a function `sum` already\n  --> in.mir:12:7");
+}
+
+#[test]
+fn only_a_name_that_is_close_is_suggested() {
+    fails(SUM, "in.mir --mtriple=x86_64 --mcpu=gfx900", 2, "has no processor `gfx900`\n");
+    fails(SUM.replace("ADD", "FROB"), "in.mir --mtriple=riscv64", 1, "has no opcode `FROB`\n");
+    fails(SUM, "in.mir --mtriple=riscv64 --passes=reedery", 2, "there is no pass `reedery`\n");
+}
+
+#[test]
+fn a_foreign_system_is_allocated_but_not_finished() {
+    let text = "name: f\nbody: |\n  bb.0:\n    RET 0\n";
+    for triple in
+        ["x86_64-pc-windows-msvc", "x86_64-w64-mingw32", "x86_64-apple-macosx14", "x86_64-unknown-uefi"]
+    {
+        succeeds(text, &format!("in.mir --mtriple={triple}"));
+        let message = format!("the frames and assembly of `{triple}` are not described");
+        for option in ["--filetype=asm", "--passes=prolog-epilog", "--passes= --filetype=asm"] {
+            fails(text, &format!("in.mir --mtriple={triple} {option}"), 1, &message);
+        }
+    }
+    for triple in ["x86_64", "x86_64-linux-gnu", "amd64-unknown-freebsd14", "x86_64-unknown-none"] {
+        assert!(succeeds(text, &format!("in.mir --mtriple={triple} --filetype=asm")).contains("retq"));
+    }
+}
+
+#[test]
 fn files_that_cannot_be_read_or_written() {
     fails(SUM, "missing.mir", 1, "cannot read missing.mir");
     fails("", "in.mir --mtriple=riscv64", 1, "the file is empty");

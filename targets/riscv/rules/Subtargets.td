@@ -1,7 +1,9 @@
 // The register width, the ABI and the stack.
 
-def : TripleArchitecture<"riscv32", "generic-rv32", [Feature32Bit]>;
-def : TripleArchitecture<"riscv64", "generic-rv64", [Feature64Bit]>;
+let ForeignSystems = SystemsWithoutElf in {
+  def : TripleArchitecture<"riscv32", "generic-rv32", [Feature32Bit]>;
+  def : TripleArchitecture<"riscv64", "generic-rv64", [Feature64Bit]>;
+}
 
 def : SelectHwMode<RV64, [WithFeature<Feature64Bit>]>;
 

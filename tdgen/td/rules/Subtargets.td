@@ -6,7 +6,14 @@ class TripleArchitecture<string name, string defaultProcessor, list<SubtargetFea
   string DefaultProcessor = defaultProcessor;
   // On for every processor.
   list<SubtargetFeature> Features = features;
+  // The frames and the assembly serve every system but these. A function is allocated but not finished
+  // if a later part of its triple starts with one, as "macosx14" does with "macos".
+  list<string> ForeignSystems = [];
 }
+
+// The systems, and the other words of a triple, that mean COFF or Mach-O.
+defvar SystemsWithoutElf = ["windows", "win32", "mingw", "cygwin", "uefi", "coff",
+                            "darwin", "macos", "ios", "apple", "macho"];
 
 // Chooses the hardware mode from features alone. If no rule applies, the mode is DefaultMode.
 class SelectHwMode<HwMode mode, list<RuleCondition> when> : TargetRule {

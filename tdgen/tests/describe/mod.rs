@@ -66,6 +66,18 @@ fn json_has_the_derived_facts() {
 }
 
 #[test]
+fn the_stack_pointer_is_reserved_without_a_rule_that_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("stack.td");
+    std::fs::write(&file, include_str!("toy.td").replace("ReservedRegs<(add R3)>", "StackShape<R3, 4>"))
+        .unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdgen"));
+    let output = command.args(["describe", "--format=json"]).arg(file).output().unwrap();
+    let facts: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(facts["from_cpp"]["reserved"], json!(["R3", "R2_R3"]));
+}
+
+#[test]
 fn json_has_one_entry_to_a_line() {
     let text = describe(&["--format=json"]);
     let line = text.lines().find(|line| line.starts_with("\"EvenPair\":")).unwrap();
@@ -87,7 +99,7 @@ fn the_subtarget_chooses_operand_classes() {
 }
 
 #[test]
-fn an_unknown_subtarget_is_an_error_without_output() {
+fn an_unknown_subtarget_is_wrong_usage_and_gives_no_output() {
     for (arg, hint) in [
         ("--mcpu=strikt", "`strict`"),
         ("--mattr=+alined", "`aligned`"),
@@ -95,7 +107,7 @@ fn an_unknown_subtarget_is_an_error_without_output() {
     ] {
         let output = run(&[arg]);
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{arg}");
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arg}");
         assert!(stderr.contains(hint), "{stderr}");
     }
 }

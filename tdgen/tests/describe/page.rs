@@ -1,14 +1,12 @@
 //! The HTML page, as a file and in a browser.
 
-use std::fs;
-use std::process::Command;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::describe;
+use crate::browser;
 
-/// Uses the page as a reader would, and leaves what it saw in the body.
-const VISIT: &str = r##"<script>(async () => {
+/// Uses the page as a reader would, and returns what it saw.
+const VISIT: &str = r##"
   const texts = (selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent);
   const click = (element) => new Promise((done) => {
     addEventListener("hashchange", done, { once: true });
@@ -33,35 +31,18 @@ const VISIT: &str = r##"<script>(async () => {
   await click(document.querySelector('nav a[href="#instructions"]'));
   type("instruction-search", "gpr FLAGS");
   seen.rows = texts("tbody td:first-child > *");
-  document.body.textContent = JSON.stringify(seen).replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
-})()</script>"##;
+  return seen;
+"##;
 
 #[test]
 fn the_page_loads_nothing_and_text_cannot_end_its_script() {
     let page = describe(&["--format=html"]);
-    assert_eq!((page.matches("<script").count(), page.matches("</script").count()), (2, 2));
-    for marker in ["<!--", " src=", "<link", "@import", "url("] {
-        assert!(!page.contains(marker), "the page has `{marker}`");
-    }
+    browser::assert_self_contained(&page);
 }
 
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_works_in_a_browser() {
-    let folder = tempfile::tempdir().unwrap();
-    let page = folder.path().join("toy.html");
-    fs::write(&page, describe(&["--format=html"]).replace("</body>", &format!("{VISIT}</body>"))).unwrap();
-    let output = Command::new("chromium")
-        .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"])
-        .args(["--virtual-time-budget=5000", "--dump-dom"])
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-        .arg(&page)
-        .output()
-        .expect("chromium should be installed");
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
-    let seen: Option<Value> = body.and_then(|(body, _)| serde_json::from_str(body).ok());
-
     let expected = json!({
         "title": "Toy · tdgen",
         "bars": 8,
@@ -72,5 +53,5 @@ fn the_page_works_in_a_browser() {
         "inferred": ["AnyPair_with_lo_in_Low", "AnyPair_with_hi_in_Low"],
         "rows": ["ADD", "add $dst, $b <!-- <script>"],
     });
-    assert_eq!(seen, Some(expected), "{dom}\n{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(browser::visit(&describe(&["--format=html"]), VISIT), expected);
 }

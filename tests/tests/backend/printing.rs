@@ -85,6 +85,30 @@ fn what_has_no_assembly_is_refused() {
 }
 
 #[test]
+fn what_the_llvm_ir_asks_for_in_vain_is_refused() {
+    let finished = |heading: &str, size: u32| {
+        let fields = format!("stack: [{{id: 0, size: {size}}}]");
+        let code = function("f", &fields, "bb.0:\nMOV8mi %stack.0, 1, $noreg, 0, $noreg, 1\nRET 0");
+        finish(&Host::X86.subtarget(), &format!("--- |\n  {heading} {{ unreachable }}\n...\n{code}"))
+    };
+    let probed = r#"define void @f() "probe-stack"="inline-asm""#;
+    for (heading, reason) in [
+        ("define weak void @f()", "the linkage `weak` cannot be written"),
+        ("define linkonce_odr void @f()", "the linkage `linkonce_odr` cannot be written"),
+        (probed, "it asks for stack probes"),
+        (
+            "target triple = \"x86_64-pc-windows-msvc\"\n  define void @f()",
+            "of `x86_64-pc-windows-msvc` are not",
+        ),
+    ] {
+        let error = finished(heading, 8192).unwrap_err();
+        assert!(error.contains(reason), "{error}");
+    }
+    assert!(finished(probed, 1024).unwrap().contains(".globl"));
+    assert!(!finished("define internal void @f()", 8192).unwrap().contains(".globl"));
+}
+
+#[test]
 #[ignore = "needs clang-22, lld-22, qemu-user and a RISC-V C library"]
 fn odd_names_stay_symbols() {
     let plain = ["a0", "rax", "a$b", ".x"];

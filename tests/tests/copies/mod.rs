@@ -51,6 +51,11 @@ fn coalescer() {
 }
 
 #[test]
+fn fast_allocator() {
+    check("regallocfast", include_str!("fast.txt"));
+}
+
+#[test]
 fn slot_coloring() {
     check("stack-slot-coloring", include_str!("slot_coloring.txt"));
 }

@@ -5,7 +5,7 @@ use tdgen_runtime::ir::{Function, OperandValue};
 use tdgen_runtime::subtarget::Subtarget;
 use tdgen_runtime::tables::builder::{Argument, FrameIndex, Part, Symbol, Undef, Value};
 use tdgen_runtime::tables::{SubRegId, VirtReg};
-use tdgen_tests::sample::{Opcode, Reg, RegClass, RegMask, Sample, SubRegIdx};
+use tdgen_tests::sample::{OpName, Opcode, Reg, RegClass, RegMask, Sample, SubRegIdx};
 
 #[test]
 fn an_instruction_is_a_plain_value() {
@@ -47,6 +47,8 @@ fn a_function_adds_ties_implicit_operands_and_edges() {
     assert!(operands[0].is_def() && operands[3].is_def() && operands[3].is_implicit());
     assert_eq!((operands[1].tied_to(1), operands[2].as_imm()), (Some(0), Some(1 << 32)));
     assert_eq!(function.reg(add, 3), Some(Reg::Flags));
+    assert_eq!(function.named_operand(add, OpName::Dst).and_then(|it| it.virt()), Some(sum));
+    assert_eq!((function.named_operand(jump, OpName::Dst), function.reg_class(sum)), (None, RegClass::Gpr));
 
     let operands = function.operands(call);
     assert!(matches!(operands[0].value(), OperandValue::Symbol(name) if function.text(name) == "g"));

@@ -30,6 +30,13 @@ fn a_constant_moves_to_its_use() {
 }
 
 #[test]
+fn a_constant_with_a_label_is_not_repeated() {
+    let code =
+        format!("bb.0:\n%0:word = SET 7, pre-instr-symbol <mcsymbol .La>\n{CLOBBER_ALL}\nRET implicit %0");
+    allocate("tiny", &code).assert_blocks(&["SET WSTORE INLINEASM WLOAD RET"]);
+}
+
+#[test]
 fn a_constant_spares_the_flags_where_they_are_live() {
     let code = |flags| {
         format!(

@@ -66,13 +66,14 @@ pub(super) fn function<'a>(
                 format!("in this function's `target-cpu`: {error} (--mcpu can stand in)"),
             )
         })?;
-    let body = match spare.filter(|spare| Arc::ptr_eq(spare.subtarget(), &subtarget)) {
+    let mut body = match spare.filter(|spare| Arc::ptr_eq(spare.subtarget(), &subtarget)) {
         Some(mut body) => {
             body.reset(&name);
             body
         }
         None => Body::new(&name, &subtarget),
     };
+    body.file_triple = body.add_text(module.triple().unwrap_or_default());
     let cursor = Cursor::new(text, span.clone());
     let name_position = fields.name.span().start as u32;
     let mut reader = Reader {

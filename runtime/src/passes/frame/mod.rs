@@ -16,6 +16,7 @@ use self::survey::Survey;
 use crate::analysis::LiveUnits;
 use crate::ir::{Body, Edits, Inst, Properties};
 use crate::pipeline::{Context, Contract, Pass};
+use crate::subtarget::check_system;
 use crate::tables::PhysReg;
 use crate::tables::rules::FrameRule;
 use crate::{Error, Machine, Place};
@@ -53,6 +54,7 @@ impl Pass for FrameLowering {
         if body.frame.size.is_some() {
             return Ok(());
         }
+        check_system(body)?;
         let machine = &*Machine::of(body);
         let rule = machine.frame_rule();
         self.survey.take(body, rule)?;

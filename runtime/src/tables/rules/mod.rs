@@ -91,6 +91,8 @@ pub struct Architecture {
     pub default_processor: Option<ProcessorId>,
     /// Features that are on for every processor.
     pub features: &'static [FeatureId],
+    /// The systems that the frames and the assembly do not serve.
+    pub foreign_systems: &'static [&'static str],
 }
 
 /// A mask that selects the lanes that instructions work on.

@@ -5,6 +5,7 @@ use tdgen::Error;
 use tdgen::describe::Description;
 use tdgen::model::{HwModeId, Model};
 
+use crate::Failure;
 use crate::input::Input;
 
 /// Show a target's registers, classes and instructions, with all that is derived from them
@@ -36,18 +37,22 @@ enum Format {
     Html,
 }
 
-pub fn run(options: &Options) -> Result<(), Error> {
+pub fn run(options: &Options) -> Result<(), Failure> {
     let records = options.input.load()?;
     let model = crate::progress::during("deriving the target", || Model::derive(records))?;
     model.rules.warnings.iter().for_each(crate::report);
-    let mode = options.hw_mode.as_deref().map(|name| find_mode(&model, name)).transpose()?;
-    let subtarget = model.subtarget(options.mcpu.as_deref().unwrap_or(""), &options.mattr.join(","), mode)?;
+    let mode =
+        options.hw_mode.as_deref().map(|name| find_mode(&model, name)).transpose().map_err(Failure::Usage)?;
+    let subtarget = model
+        .subtarget(options.mcpu.as_deref().unwrap_or(""), &options.mattr.join(","), mode)
+        .map_err(Failure::Usage)?;
     let description = Description::new(&model, records, subtarget);
     crate::print(|out| match options.format {
         Format::Text => description.write_text(out),
         Format::Json => description.write_json(out),
         Format::Html => description.write_html(out),
-    })
+    })?;
+    Ok(())
 }
 
 fn find_mode(model: &Model, name: &str) -> Result<HwModeId, Error> {

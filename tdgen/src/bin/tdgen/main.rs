@@ -33,21 +33,39 @@ enum Command {
     New(new::Options),
 }
 
-fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Records(options) => records::run(&options),
-        Command::Explain(options) => explain::run(&options),
-        Command::Describe(options) => describe::run(&options),
-        Command::Generate(options) => generate::run(&options),
-        Command::New(options) => new::run(&options),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            report(&error);
-            ExitCode::FAILURE
-        }
+/// Why the command stops.
+enum Failure {
+    /// The input is faulty: status 1.
+    Input(Error),
+    /// An option names what the target lacks: status 2.
+    Usage(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Input(error)
     }
+}
+
+fn main() -> ExitCode {
+    let (status, error) = match run(Command::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Input(error)) => (1, error),
+        Err(Failure::Usage(error)) => (2, error),
+    };
+    report(&error);
+    ExitCode::from(status)
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Records(options) => records::run(&options)?,
+        Command::Explain(options) => explain::run(&options)?,
+        Command::Describe(options) => describe::run(&options)?,
+        Command::Generate(options) => generate::run(&options)?,
+        Command::New(options) => new::run(&options)?,
+    }
+    Ok(())
 }
 
 /// Writes an error or a warning to standard error, in colour if that is a terminal.

@@ -144,6 +144,7 @@ constants!(Architecture => |it| structure!(Architecture {
     name: it.name,
     default_processor: it.default_processor,
     features: it.features,
+    foreign_systems: it.foreign_systems,
 }));
 
 constants!(ExecutionMask => |it| structure!(ExecutionMask {

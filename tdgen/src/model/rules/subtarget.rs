@@ -31,6 +31,8 @@ pub struct Architecture {
     pub default_processor: Option<ProcessorId>,
     /// Features that are on for every processor.
     pub features: Vec<FeatureId>,
+    /// The systems that the frames and the assembly do not serve.
+    pub foreign_systems: Vec<String>,
 }
 
 /// An `ExecutionMask`.
@@ -90,6 +92,7 @@ fn architecture(model: &Model, rule: Record<'_>) -> Result<Architecture, Error> 
         name: rule.get("Name")?,
         default_processor,
         features: features.collect::<Result<_, _>>()?,
+        foreign_systems: rule.get("ForeignSystems")?,
     })
 }
 
@@ -121,7 +124,10 @@ impl Model {
         hw_mode: Option<HwModeId>,
     ) -> Result<Subtarget<'_>, Error> {
         let rules = &self.rules;
-        let given = (!cpu.is_empty()).then(|| processor(self, cpu)).transpose()?;
+        let given = match cpu {
+            "" | "generic" => self.find_processor(cpu),
+            name => Some(processor(self, name)?),
+        };
         let has = |feature| given.is_none_or(|id| self[id].features.contains(feature));
         let architectures = &rules.subtargets.architectures;
         let architecture =
@@ -165,8 +171,12 @@ impl<'a> Subtarget<'a> {
     /// The registers that are never allocated, unless the description has no rule on that.
     pub fn reserved(&self) -> Option<Vec<RegId>> {
         let (model, rules) = (self.model, &self.model.rules.allocation);
-        rules.reserved.first()?;
+        let stack_shapes = &model.rules.subtargets.stack_shapes;
+        if rules.reserved.is_empty() && rules.budgets.is_empty() && stack_shapes.is_empty() {
+            return None;
+        }
         let mut roots: Vec<_> = model.reg_ids().filter(|&reg| model[reg].is_constant).collect();
+        roots.extend(self.applying(stack_shapes).next().map(|&(pointer, _)| pointer));
         let mut alone = Vec::new();
         for rule in self.applying(&rules.reserved) {
             if rule.with_overlaps { &mut roots } else { &mut alone }.extend(&rule.regs);
