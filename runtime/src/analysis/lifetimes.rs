@@ -80,17 +80,19 @@ pub(crate) struct Lifetimes {
     first_accesses: Vec<u32>,
     segments: Vec<Segment>,
     segment_ranges: Vec<Range<u32>>,
-    /// The accesses in the order of the code.
-    noted: Vec<(u32, Access)>,
-    /// By value: its latest entry in `noted`, and the number of its entries.
+    /// Until the accesses are sorted, the value of each.
+    owners: Vec<u32>,
+    /// By value: its latest access, and the number of them.
     tallies: Vec<(u32, u32)>,
     batch: Batch,
 }
 
 impl Lifetimes {
     pub fn reset(&mut self, value_count: usize) {
-        self.noted.clear();
-        self.noted.reserve(value_count * USUAL_ACCESSES);
+        self.accesses.clear();
+        self.accesses.reserve(value_count * USUAL_ACCESSES);
+        self.owners.clear();
+        self.owners.reserve(value_count * USUAL_ACCESSES);
         self.tallies.clear();
         self.tallies.resize(value_count, (u32::MAX, 0));
     }
@@ -99,14 +101,14 @@ impl Lifetimes {
     #[inline]
     pub fn note(&mut self, value: usize, access: Access) {
         let (latest, count) = &mut self.tallies[value];
-        if let Some((_, same)) = self.noted.get_mut(*latest as usize).filter(|it| it.1.index == access.index)
-        {
+        if let Some(same) = self.accesses.get_mut(*latest as usize).filter(|it| it.index == access.index) {
             same.flags |= access.flags;
             same.reads |= access.reads;
             same.writes |= access.writes;
         } else {
-            (*latest, *count) = (self.noted.len() as u32, *count + 1);
-            self.noted.push((value as u32, access));
+            (*latest, *count) = (self.accesses.len() as u32, *count + 1);
+            self.accesses.push(access);
+            self.owners.push(value as u32);
         }
     }
 
@@ -119,13 +121,20 @@ impl Lifetimes {
             *next
         }));
         self.first_accesses.push(total);
-        self.accesses.resize(total as usize, Access::default());
-        for &(value, access) in &self.noted {
-            let next = &mut self.tallies[value as usize].0;
-            self.accesses[*next as usize] = access;
-            *next += 1;
+        let (accesses, places) = (&mut self.accesses[..], &mut self.owners[..]);
+        for place in places.iter_mut() {
+            let next = &mut self.tallies[*place as usize].0;
+            (*place, *next) = (*next, *next + 1);
         }
-
+        // In place, as the first touch of more memory costs more than going round the cycles.
+        for first in 0..accesses.len() {
+            let (mut carried, mut place) = (accesses[first], places[first] as usize);
+            while place != first {
+                std::mem::swap(&mut carried, &mut accesses[place]);
+                place = std::mem::replace(&mut places[place], place as u32) as usize;
+            }
+            accesses[first] = carried;
+        }
         self.trace(numbering);
     }
 

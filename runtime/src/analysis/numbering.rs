@@ -103,6 +103,9 @@ impl Numbering {
     pub(crate) fn reset(&mut self, body: &Body) {
         self.insts.clear();
         self.positions.clear();
+        let most_indices = body.inst_count() + body.block_count() + 1;
+        self.insts.reserve(most_indices);
+        self.positions.reserve(most_indices);
         self.boundaries.clear();
         self.position_of_block.resize(body.block_count(), 0);
         for (position, block) in body.layout().iter().enumerate() {

@@ -1,5 +1,6 @@
 //! What the greedy allocator hands to the rewriter.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -58,8 +59,9 @@ impl Allocation {
     pub fn select(&mut self, body: &Body, selection: Selection) -> bool {
         self.selection = Some(selection);
         self.classes.clear();
-        if selection.filter.is_some() {
-            self.classes.extend(body.classes().iter().copied().filter(|&class| selection.accepts(class)));
+        if let Some(filter) = selection.filter {
+            let all: IdSet<_> = body.classes().iter().copied().collect();
+            self.classes.extend(all.iter().filter(|&class| filter.accepts(class)));
         }
         !self.is_empty()
     }
@@ -83,12 +85,18 @@ impl Allocation {
         Arc::clone(&self.selected_intervals)
     }
 
-    pub fn start(&mut self, body: &Body, selection: Selection) {
+    pub fn start(&mut self, body: &Body, most_residences: usize) {
         self.residences.clear();
+        self.residences.reserve(most_residences);
         self.split.clear();
         self.ranges.clear();
-        let range = |&class| if selection.accepts(class) { 0..0 } else { Self::UNSELECTED };
-        self.ranges.extend(body.classes().iter().map(range));
+        if self.is_filtered() {
+            let bound =
+                |&class| select_unpredictable(self.classes.contains(class), 0, Self::UNSELECTED.start);
+            self.ranges.extend(body.classes().iter().map(bound).map(|bound| bound..bound));
+        } else {
+            self.ranges.resize(body.virt_reg_count(), 0..0);
+        }
         self.folds.sort_unstable_by_key(|&(value, index, _)| (value, index));
     }
 

@@ -214,7 +214,7 @@ impl Run<'_> {
         self.is_folded.resize(self.live.numbering().index_count(), false);
         self.split_count += 1;
 
-        self.lay_out_groups(&old);
+        self.lay_out_groups(id);
         for place in 0..self.carver.groups.len() {
             let group = self.carver.groups[place];
             let segments = group.next_segment - group.segment_count..group.next_segment;
@@ -247,7 +247,7 @@ impl Run<'_> {
     }
 
     /// Puts each group's segments and accesses side by side among those of all pieces.
-    fn lay_out_groups(&mut self, old: &Piece) {
+    fn lay_out_groups(&mut self, old: PieceId) {
         let (carver, pieces) = (&mut self.carver, &mut self.pieces);
         let (mut segment_count, mut access_count) =
             (pieces.segments.len() as u32, pieces.accesses.len() as u32);
@@ -256,7 +256,8 @@ impl Run<'_> {
             segment_count += group.segment_count;
             access_count += group.access_count;
         }
-        pieces.segments.resize(segment_count as usize, pieces.segments[0]);
+        let filler = pieces.segments(old)[0];
+        pieces.segments.resize(segment_count as usize, filler);
         pieces.accesses.resize(access_count as usize, Access::default());
         for &(id, segment) in &carver.segments {
             let next = &mut carver.groups[id as usize].next_segment;
@@ -265,8 +266,7 @@ impl Run<'_> {
         }
         for (&kind, &id) in self.splitter.links.stops.iter().zip(&carver.group_ids) {
             if let (StopKind::Access(place), Some(group)) = (kind, carver.groups.get_mut(id as usize)) {
-                pieces.accesses[group.next_access as usize] =
-                    pieces.accesses[(old.accesses.start + place) as usize];
+                pieces.accesses[group.next_access as usize] = pieces.accesses(old)[place as usize];
                 group.next_access += 1;
             }
         }

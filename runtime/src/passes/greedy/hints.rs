@@ -23,16 +23,45 @@ pub(super) struct Side {
     latest: Option<PhysReg>,
 }
 
+/// The destination and the source of each copy.
+#[derive(Default)]
+pub(super) struct Copies {
+    /// By the index of a copy: its place in `sides`.
+    places: Vec<u32>,
+    /// The first belongs to no value, and stands for the copies that give no hint.
+    sides: Vec<[Side; 2]>,
+}
+
+impl Copies {
+    #[inline]
+    fn at(&self, index: u32) -> [Side; 2] {
+        self.sides[self.places[index as usize] as usize]
+    }
+
+    #[inline]
+    fn at_mut(&mut self, index: u32) -> &mut [Side; 2] {
+        &mut self.sides[self.places[index as usize] as usize]
+    }
+}
+
 impl Run<'_> {
     /// Notes the two sides of each copy, and which pieces have any. All pieces are still whole values.
     pub(super) fn survey_copies(&mut self) {
         let filler = Side { reg: AnyReg::Phys(PhysReg::default()), part: SubRegId::NONE, latest: None };
-        self.sides.resize(self.sides.len().max(self.live.numbering().index_count()), [filler; 2]);
+        let Copies { places, sides } = self.sides;
+        places.resize(places.len().max(self.live.numbering().index_count()), 0);
+        sides.clear();
+        sides.reserve(self.live.copies.len() + 1);
+        sides.push([filler; 2]);
         for &index in &self.live.copies {
             let sides = self.decode_copy(index).filter(|sides| sides[0].reg != sides[1].reg);
-            self.sides[index as usize] = sides.unwrap_or([filler; 2]);
+            self.sides.places[index as usize] = sides.map_or(0, |_| self.sides.sides.len() as u32);
+            self.sides.sides.extend(sides);
             for (own, other) in sides.into_iter().flat_map(|[to, from]| [(to, from), (from, to)]) {
                 let AnyReg::Virt(value) = own.reg else { continue };
+                if self.live.whole(value).is_empty() {
+                    continue;
+                }
                 let is_fixed = self.could_take_fixed(self.body.class(value), own, other);
                 let Some(piece) = self.pieces.whole_mut(value) else { continue };
                 piece.has_virtual_copies |= matches!(other.reg, AnyReg::Virt(_));
@@ -67,7 +96,7 @@ impl Run<'_> {
             loop {
                 let access = accesses.next()?;
                 if access.flags.contains(AccessFlags::COPY) {
-                    match self.sides[access.index as usize] {
+                    match self.sides.at(access.index) {
                         [own, other] if own.reg == value => return Some((access, own, other)),
                         [other, own] if own.reg == value => return Some((access, own, other)),
                         _ => {}
@@ -134,9 +163,8 @@ impl Run<'_> {
             for access in
                 self.pieces.accesses(id).iter().filter(|access| access.flags.contains(AccessFlags::COPY))
             {
-                for side in self.sides[access.index as usize]
-                    .iter_mut()
-                    .filter(|side| side.reg == AnyReg::Virt(value))
+                for side in
+                    self.sides.at_mut(access.index).iter_mut().filter(|side| side.reg == AnyReg::Virt(value))
                 {
                     side.latest = reg;
                 }

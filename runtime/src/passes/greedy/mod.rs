@@ -34,9 +34,9 @@ mod sharing;
 mod split;
 
 use self::carve::Carver;
-use self::hints::Side;
+use self::hints::Copies;
 use self::matrix::{Footprint, Matrix};
-use self::pieces::{PieceId, Pieces, Value};
+use self::pieces::{PieceId, PieceLists, Pieces, Value};
 use self::queue::Queue;
 use self::split::Splitter;
 use super::Selection;
@@ -63,7 +63,7 @@ pub struct GreedyAllocator {
 /// What keeps its memory from one function to the next.
 #[derive(Default)]
 struct State {
-    pieces: Pieces,
+    pieces: PieceLists,
     values: Vec<Value>,
     queue: Queue,
     matrix: Matrix,
@@ -71,7 +71,7 @@ struct State {
     glances: Vec<(PhysReg, f32)>,
     splitter: Splitter,
     carver: Carver,
-    sides: Vec<[Side; 2]>,
+    copies: Copies,
     is_folded: Vec<bool>,
 }
 
@@ -83,7 +83,7 @@ struct Run<'a> {
     live: &'a LiveIntervals,
     selection: Selection,
     blocks: &'a mut Blocks,
-    pieces: &'a mut Pieces,
+    pieces: Pieces<'a>,
     values: &'a mut [Value],
     queue: &'a mut Queue,
     matrix: &'a mut Matrix,
@@ -94,8 +94,7 @@ struct Run<'a> {
     glances: &'a mut Vec<(PhysReg, f32)>,
     splitter: &'a mut Splitter,
     carver: &'a mut Carver,
-    /// By index: a copy's destination and source.
-    sides: &'a mut Vec<[Side; 2]>,
+    sides: &'a mut Copies,
     /// Whether some virtual register may name the register that it prefers.
     has_preferences: bool,
     /// By index: whether the instruction already does without the register of one operand.
@@ -160,8 +159,9 @@ impl GreedyAllocator {
         state.values.clear();
         state.values.resize(body.virt_reg_count(), Value::default());
         state.queue.clear();
-        state.pieces.reset(body, &live, self.selection);
-        state.matrix.reset(&live, &state.pieces);
+        state.pieces.reset(body, &live);
+        let pieces = Pieces::new(&mut state.pieces, &live);
+        state.matrix.reset(&live, &pieces);
         state.is_folded.clear();
         let [footprint, other_footprint] = &mut state.footprints;
         let mut run = Run {
@@ -171,7 +171,7 @@ impl GreedyAllocator {
             live: &live,
             selection: self.selection,
             blocks: &mut allocation.blocks,
-            pieces: &mut state.pieces,
+            pieces,
             values: &mut state.values,
             queue: &mut state.queue,
             matrix: &mut state.matrix,
@@ -180,7 +180,7 @@ impl GreedyAllocator {
             glances: &mut state.glances,
             splitter: &mut state.splitter,
             carver: &mut state.carver,
-            sides: &mut state.sides,
+            sides: &mut state.copies,
             has_preferences: body.noted_virt_regs().any(|(_, notes)| notes.preferred.is_some()),
             is_folded: &mut state.is_folded,
             folds: &mut allocation.folds,
@@ -194,7 +194,7 @@ impl GreedyAllocator {
         context.count("greedy.evictions", run.eviction_count);
         context.count("greedy.links", run.link_count);
         context.count("greedy.splits", run.split_count);
-        state.publish(body, self.selection, &mut allocation);
+        publish(body, &Pieces::new(&mut state.pieces, &live), &state.values, &mut allocation);
         context.analyses.put(body, allocation);
         Ok(())
     }
@@ -243,27 +243,24 @@ impl Run<'_> {
     }
 }
 
-impl State {
-    fn publish(&mut self, body: &Body, selection: Selection, allocation: &mut Allocation) {
-        allocation.start(body, selection);
-        let pieces = &self.pieces;
-        let mut assigned =
-            (0..pieces.all.len() as PieceId).filter_map(|id| Some((id, pieces[id].reg?))).peekable();
-        let residences = |id, reg| pieces.segments(id).iter().map(move |&segment| Residence { segment, reg });
-        while let Some((id, reg)) = assigned.next_if(|&(id, _)| pieces[id].depth == 0) {
-            allocation.add(pieces[id].value, residences(id, reg));
-        }
-        let mut rest: Vec<_> = assigned.map(|(id, reg)| (pieces[id].value, id, reg)).collect();
-        rest.sort_unstable();
-        let mut groups = rest.chunk_by(|a, b| a.0 == b.0).peekable();
-        for (index, value) in self.values.iter().enumerate().filter(|(_, value)| value.is_split) {
-            let reg = VirtReg::new(index);
-            let own = groups.next_if(|group| group[0].0 == reg).unwrap_or_default();
-            allocation.add_split(
-                reg,
-                value.reason.unwrap_or_default(),
-                own.iter().flat_map(|it| residences(it.1, it.2)),
-            );
-        }
+fn publish(body: &Body, pieces: &Pieces<'_>, values: &[Value], allocation: &mut Allocation) {
+    allocation.start(body, pieces.segment_count());
+    let mut assigned =
+        (0..pieces.all.len() as PieceId).filter_map(|id| Some((id, pieces[id].reg?))).peekable();
+    let residences = |id, reg| pieces.segments(id).iter().map(move |&segment| Residence { segment, reg });
+    while let Some((id, reg)) = assigned.next_if(|&(id, _)| pieces[id].depth == 0) {
+        allocation.add(pieces[id].value, residences(id, reg));
+    }
+    let mut rest: Vec<_> = assigned.map(|(id, reg)| (pieces[id].value, id, reg)).collect();
+    rest.sort_unstable();
+    let mut groups = rest.chunk_by(|a, b| a.0 == b.0).peekable();
+    for (index, value) in values.iter().enumerate().filter(|(_, value)| value.is_split) {
+        let reg = VirtReg::new(index);
+        let own = groups.next_if(|group| group[0].0 == reg).unwrap_or_default();
+        allocation.add_split(
+            reg,
+            value.reason.unwrap_or_default(),
+            own.iter().flat_map(|it| residences(it.1, it.2)),
+        );
     }
 }

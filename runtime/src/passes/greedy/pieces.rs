@@ -5,8 +5,6 @@ use std::ops::Range;
 use super::Run;
 use crate::analysis::{Access, AccessFlags, LiveIntervals, Point, Segment};
 use crate::ir::Body;
-use crate::passes::Selection;
-
 use crate::pipeline::SplitReason;
 use crate::tables::{ClassId, PhysReg, VirtReg};
 
@@ -92,40 +90,57 @@ pub(super) struct Value {
     pub work: u32,
 }
 
+/// The lists behind [`Pieces`].
 #[derive(Default)]
-pub(super) struct Pieces {
-    pub all: Vec<Piece>,
-    /// By value: its first piece, if it has one.
+pub(super) struct PieceLists {
+    all: Vec<Piece>,
     wholes: Vec<PieceId>,
-    pub segments: Vec<Segment>,
-    pub accesses: Vec<Access>,
+    segments: Vec<Segment>,
+    accesses: Vec<Access>,
 }
 
-impl Pieces {
-    /// Makes a piece of each selected value that is live somewhere.
-    pub fn reset(&mut self, body: &Body, live: &LiveIntervals, selection: Selection) {
-        self.all.clear();
-        self.all.reserve(body.virt_reg_count());
-        self.wholes.clear();
-        self.wholes.reserve(body.virt_reg_count());
-        self.segments.clear();
-        self.segments.extend_from_slice(live.values.all_segments());
-        self.accesses.clear();
-        self.accesses.extend_from_slice(live.values.all_accesses());
+pub(super) struct Pieces<'a> {
+    pub all: &'a mut Vec<Piece>,
+    /// By value: its first piece, if it has one.
+    wholes: &'a [PieceId],
+    /// Those of the pieces that splitting has made.
+    pub segments: &'a mut Vec<Segment>,
+    pub accesses: &'a mut Vec<Access>,
+    whole_segments: &'a [Segment],
+    whole_accesses: &'a [Access],
+}
+
+impl PieceLists {
+    /// Makes a piece of each value that is live somewhere.
+    pub fn reset(&mut self, body: &Body, live: &LiveIntervals) {
+        let Self { all, wholes, segments, accesses } = self;
+        all.clear();
+        all.reserve(body.virt_reg_count());
+        segments.clear();
+        accesses.clear();
+        wholes.clear();
         let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
-        for (index, &class) in body.classes().iter().enumerate() {
+        wholes.extend(body.classes().iter().enumerate().map(|(index, &class)| {
             let segments = narrow(live.values.segment_range(index));
-            let is_wanted = !segments.is_empty() && selection.accepts(class);
-            self.wholes.push(if is_wanted { self.all.len() as PieceId } else { PieceId::MAX });
-            if is_wanted {
-                self.all.push(Piece::new(
-                    VirtReg::new(index),
-                    class,
-                    segments,
-                    narrow(live.values.access_range(index)),
-                ));
+            if segments.is_empty() {
+                return PieceId::MAX;
             }
-        }
+            all.push(Piece::new(
+                VirtReg::new(index),
+                class,
+                segments,
+                narrow(live.values.access_range(index)),
+            ));
+            all.len() as PieceId - 1
+        }));
+    }
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(lists: &'a mut PieceLists, live: &'a LiveIntervals) -> Self {
+        let PieceLists { all, wholes, segments, accesses } = lists;
+        let (whole_segments, whole_accesses) = (live.values.all_segments(), live.values.all_accesses());
+        Self { all, wholes, segments, accesses, whole_segments, whole_accesses }
     }
 
     #[inline]
@@ -136,13 +151,20 @@ impl Pieces {
     #[inline]
     pub fn segments(&self, id: PieceId) -> &[Segment] {
         let Range { start, end } = self[id].segments;
-        &self.segments[start as usize..end as usize]
+        let all = if self[id].depth == 0 { self.whole_segments } else { &self.segments[..] };
+        &all[start as usize..end as usize]
     }
 
     #[inline]
     pub fn accesses(&self, id: PieceId) -> &[Access] {
         let Range { start, end } = self[id].accesses;
-        &self.accesses[start as usize..end as usize]
+        let all = if self[id].depth == 0 { self.whole_accesses } else { &self.accesses[..] };
+        &all[start as usize..end as usize]
+    }
+
+    /// The segments of all pieces, with those that have been split.
+    pub fn segment_count(&self) -> usize {
+        self.whole_segments.len() + self.segments.len()
     }
 
     /// The number of its points.
@@ -159,7 +181,7 @@ impl Pieces {
     }
 }
 
-impl std::ops::Index<PieceId> for Pieces {
+impl std::ops::Index<PieceId> for Pieces<'_> {
     type Output = Piece;
 
     #[inline]
@@ -168,7 +190,7 @@ impl std::ops::Index<PieceId> for Pieces {
     }
 }
 
-impl std::ops::IndexMut<PieceId> for Pieces {
+impl std::ops::IndexMut<PieceId> for Pieces<'_> {
     #[inline]
     fn index_mut(&mut self, id: PieceId) -> &mut Piece {
         &mut self.all[id as usize]

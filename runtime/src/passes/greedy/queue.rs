@@ -33,6 +33,7 @@ impl Queue {
 
 impl Run<'_> {
     pub(super) fn enqueue_all(&mut self) {
+        self.queue.first.reserve(self.pieces.all.len());
         for id in (0..self.pieces.all.len() as PieceId).rev() {
             let entry = self.entry(id);
             self.queue.first.push(entry);

@@ -69,7 +69,7 @@ pub(super) struct Matrix {
 }
 
 impl Matrix {
-    pub fn reset(&mut self, live: &LiveIntervals, pieces: &Pieces) {
+    pub fn reset(&mut self, live: &LiveIntervals, pieces: &Pieces<'_>) {
         let tables = live.machine().tables();
         self.strides.choose(live.machine(), &live.fixed, pieces);
         for unit in self.touched.drain(..) {
@@ -300,11 +300,7 @@ impl Matrix {
                 patches().for_each(|patch| bits[patch.word as usize] |= patch.bits);
             }
             if self.knows_owners() {
-                let firsts = &mut self.first_owners[row as usize..];
-                for patch in patches() {
-                    let next = std::mem::replace(&mut firsts[patch.word as usize], self.owners.len() as u32);
-                    self.owners.push(Owner { piece, next, bits: patch.bits });
-                }
+                self.add_owner(row, patches(), piece);
             }
         }
     }
@@ -328,17 +324,7 @@ impl Matrix {
             for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;
                 self.bits[place] &= !patch.bits | self.fixed.get(place).copied().unwrap_or(0);
-                let (mut previous, mut next) =
-                    (None, self.first_owners.get(place).copied().unwrap_or(NO_OWNER));
-                while let Some(&owner) = self.owners.get(next as usize) {
-                    if owner.piece == piece {
-                        *previous.map_or(&mut self.first_owners[place], |it: u32| {
-                            &mut self.owners[it as usize].next
-                        }) = owner.next;
-                        break;
-                    }
-                    (previous, next) = (Some(next), owner.next);
-                }
+                self.remove_owner(place, piece);
             }
             self.update_sieve(unit, lanes, footprint);
         }

@@ -3,12 +3,15 @@
 use super::{Footprint, Matrix, NO_OWNER, Patch, PieceId};
 use crate::tables::{PhysReg, Tables};
 
+/// Marks an entry of `first_owners` that is itself the piece which has all of the word, as most have.
+const SOLE: u32 = 1 << 31;
+
 /// The bits that one piece has in one word of a row.
 #[derive(Clone, Copy)]
 pub(super) struct Owner {
-    pub piece: PieceId,
-    pub next: u32,
-    pub bits: u64,
+    piece: PieceId,
+    next: u32,
+    bits: u64,
 }
 
 impl Matrix {
@@ -22,6 +25,49 @@ impl Matrix {
         self.first_owners.resize(self.bits.len(), NO_OWNER);
     }
 
+    #[inline]
+    pub(super) fn add_owner<'a>(
+        &mut self,
+        row: u32,
+        patches: impl Iterator<Item = &'a Patch>,
+        piece: PieceId,
+    ) {
+        let firsts = &mut self.first_owners[row as usize..];
+        for patch in patches {
+            let first = &mut firsts[patch.word as usize];
+            if patch.bits == u64::MAX {
+                *first = SOLE | piece;
+            } else {
+                let next = std::mem::replace(first, self.owners.len() as u32);
+                self.owners.push(Owner { piece, next, bits: patch.bits });
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn remove_owner(&mut self, place: usize, piece: PieceId) {
+        let Some(&first) = self.first_owners.get(place) else { return };
+        let (mut previous, mut next) = (None, first);
+        while let Some(owner) = self.owner(next) {
+            if owner.piece == piece {
+                *previous
+                    .map_or(&mut self.first_owners[place], |it: u32| &mut self.owners[it as usize].next) =
+                    owner.next;
+                break;
+            }
+            (previous, next) = (Some(next), owner.next);
+        }
+    }
+
+    #[inline(always)]
+    fn owner(&self, entry: u32) -> Option<Owner> {
+        match entry {
+            NO_OWNER => None,
+            SOLE.. => Some(Owner { piece: entry - SOLE, next: NO_OWNER, bits: u64::MAX }),
+            _ => Some(self.owners[entry as usize]),
+        }
+    }
+
     /// The pieces that have any register at some of these points, in order.
     #[cold]
     pub fn all_owners(&self, footprint: &Footprint) -> Vec<PieceId> {
@@ -30,9 +76,7 @@ impl Matrix {
             self.touched.iter().flat_map(|unit| footprint.patches.iter().map(move |it| (unit, it)))
         {
             let first = self.first_owners[(self.rows[unit.index()] + patch.word) as usize];
-            let owners = std::iter::successors(self.owners.get(first as usize), |it| {
-                self.owners.get(it.next as usize)
-            });
+            let owners = std::iter::successors(self.owner(first), |it| self.owner(it.next));
             pieces.extend(owners.filter(|owner| owner.bits & patch.bits != 0).map(|owner| owner.piece));
         }
         pieces.sort_unstable();
@@ -97,7 +141,7 @@ impl Matrix {
         }
         let mut next = self.first_owners[place];
         while shared != 0 {
-            let Some(owner) = self.owners.get(next as usize) else { return false };
+            let Some(owner) = self.owner(next) else { return false };
             if owner.bits & shared != 0 && !accept(owner.piece) {
                 return false;
             }

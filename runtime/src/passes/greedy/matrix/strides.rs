@@ -24,7 +24,7 @@ impl Strides {
         self.of_class.get(class.index()).map_or(1, |&stride| stride.into())
     }
 
-    pub fn choose(&mut self, machine: &Machine, fixed: &FixedRegs, pieces: &Pieces) {
+    pub fn choose(&mut self, machine: &Machine, fixed: &FixedRegs, pieces: &Pieces<'_>) {
         self.of_class.clear();
         self.classes.clear();
         self.classes.extend(pieces.all.iter().map(|piece| piece.class));
