@@ -16,8 +16,8 @@ use crate::pipeline::Pipeline;
 use crate::report::Report;
 use crate::tables::Tables;
 
-/// With less text than this, a thread costs more to start than it saves.
-const BYTES_FOR_A_THREAD: usize = 64 << 10;
+/// With less text than this, a thread costs more to start and to warm up than it saves.
+const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
 /// What to do with the functions of a file.
 pub(super) struct Job {
