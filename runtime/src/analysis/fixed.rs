@@ -1,7 +1,7 @@
 //! The points at which the code itself occupies physical registers.
 
-use super::Point;
 use super::numbering::words;
+use super::{Exit, Point};
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
 use crate::tables::{IdSet, LaneMask, PhysReg, RegMaskId, Tables, UnitId};
@@ -32,6 +32,7 @@ pub(crate) struct FixedRegs {
     masks: Vec<(RegMaskId, u32)>,
     /// If this is set, only these units are followed.
     focus: Option<IdSet<UnitId>>,
+    block: Block,
     block_start: Point,
     /// The mask of the latest call in the block.
     latest_mask: Option<RegMaskId>,
@@ -63,7 +64,7 @@ impl FixedRegs {
 
     #[inline]
     pub fn enter(&mut self, body: &Body, machine: &Machine, block: Block, start: Point) {
-        (self.block_start, self.latest_mask) = (start, None);
+        (self.block, self.block_start, self.latest_mask) = (block, start, None);
         for &live_in in body.live_ins(block) {
             self.occupy_live_in(machine, live_in, Point::result(start.index()));
         }
@@ -77,10 +78,20 @@ impl FixedRegs {
                 // What the call clobbers reaches a landing pad from the unwinder, not from this block.
                 let is_from_unwinder = body.block_flags(edge.to).contains(BlockFlags::LANDING_PAD)
                     && self.latest_mask.is_some_and(|mask| !tables.mask_preserves(mask, live_in.reg));
-                if !is_from_unwinder {
+                let is_from_goto = body.block_flags(edge.to).contains(BlockFlags::INLINE_ASM_TARGET)
+                    && !Exit::End(block).leads_to(body, edge.to);
+                if !is_from_unwinder && !is_from_goto {
                     self.occupy_live_in(machine, live_in, end);
                 }
             }
+        }
+    }
+
+    /// The live-ins of an `asm goto`'s targets are needed only so far. This has to follow its writes.
+    #[cold]
+    pub fn leave_by_goto(&mut self, body: &Body, machine: &Machine, index: u32) {
+        for &live_in in Exit::Goto(self.block).targets(body).flat_map(|to| body.live_ins(to)) {
+            self.occupy_live_in(machine, live_in, Point::after(index));
         }
     }
 

@@ -151,7 +151,12 @@ impl LiveIntervals {
     fn scan(&mut self, body: &Body, machine: &Machine, inst: Inst) {
         let index = self.numbering.push(inst);
         let operands = body.operands(inst);
+        let mut writes_fixed = false;
         let flags = match body.opcode(inst) {
+            OpcodeId::INLINEASM_BR => {
+                writes_fixed = true;
+                AccessFlags::empty()
+            }
             OpcodeId::COPY | OpcodeId::SUBREG_TO_REG => {
                 self.copies.push(index);
                 AccessFlags::COPY
@@ -160,7 +165,6 @@ impl LiveIntervals {
             OpcodeId::KILL if !operands.iter().any(|operand| operand.is_def()) => AccessFlags::FAKE,
             _ => AccessFlags::empty(),
         };
-        let mut writes_fixed = false;
         for &operand in operands {
             match operand.value() {
                 OperandValue::Virt(reg) if self.whole(reg).any() => {
@@ -177,6 +181,9 @@ impl LiveIntervals {
                 if let Some(reg) = def.phys() {
                     self.fixed.write(machine, reg, def, index);
                 }
+            }
+            if body.opcode(inst) == OpcodeId::INLINEASM_BR {
+                self.fixed.leave_by_goto(body, machine, index);
             }
         }
     }

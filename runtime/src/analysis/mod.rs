@@ -4,6 +4,7 @@
 mod batch;
 mod depth_first;
 mod dominators;
+mod exits;
 pub(crate) mod fixed;
 mod frequencies;
 pub(crate) mod lifetimes;
@@ -17,6 +18,7 @@ mod usage;
 
 pub use depth_first::DepthFirst;
 pub use dominators::Dominators;
+pub(crate) use exits::Exit;
 pub use frequencies::BlockFrequencies;
 pub use lifetimes::{Access, AccessFlags, Segment};
 pub use live_intervals::LiveIntervals;

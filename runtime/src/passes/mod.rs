@@ -2,6 +2,7 @@
 
 mod allocation;
 mod branch_relaxation;
+mod carry;
 mod coalescer;
 mod debug_values;
 mod exec;
@@ -9,6 +10,7 @@ mod fast;
 mod fold;
 mod frame;
 mod greedy;
+mod loosen;
 mod normalize;
 pub(crate) mod operand_solver;
 mod phi_elimination;

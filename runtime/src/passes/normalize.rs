@@ -2,22 +2,42 @@
 
 use crate::Machine;
 use crate::analysis::LiveIntervals;
-use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags};
+use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, Properties};
 use crate::pipeline::Analyses;
 use crate::tables::{ClassId, InstFlags, OpcodeId, VirtReg};
 
 /// Fixed registers may take up all of a class with this many members.
 const FEW: usize = 8;
 
+/// The undefined sources that have been given a value, as they were.
+#[derive(Default)]
+pub(super) struct DefinedSources(Vec<(Inst, usize, Operand)>);
+
+impl DefinedSources {
+    #[inline]
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+
+    /// Lets them share registers with other sources again.
+    pub fn undo(&mut self, body: &mut Body) {
+        self.0.drain(..).for_each(|(inst, place, operand)| body.operands_mut(inst)[place] = operand);
+    }
+}
+
 /// Gets rid of the values that are overwritten after an exit, and of undefined sources beside early clobbers.
 /// Says whether there were any, in which case `live` is out of date.
-pub(super) fn normalize(body: &mut Body, live: &LiveIntervals) -> bool {
+pub(super) fn normalize(body: &mut Body, live: &LiveIntervals, defined: &mut DefinedSources) -> bool {
+    if live.undefined_beside_clobbers.is_empty() && live.overwritten_after_exits.is_empty() {
+        return false;
+    }
+    body.properties -= Properties::SSA;
     for &index in &live.undefined_beside_clobbers {
         let block = body.layout()[live.numbering().position_of_index(index)];
-        define_undefined_sources(body, block, live.numbering().inst(index));
+        define_undefined_sources(body, block, live.numbering().inst(index), defined);
     }
     separate_all(body, live);
-    !live.undefined_beside_clobbers.is_empty() || !live.overwritten_after_exits.is_empty()
+    true
 }
 
 /// Makes sure that no value which a landing pad or the target of an `asm goto` reads is written between
@@ -28,32 +48,6 @@ pub(super) fn separate_values_at_sudden_exits(body: &mut Body, analyses: &mut An
     }) {
         separate_all(body, &analyses.get(body));
     }
-}
-
-/// Gives each result that an `asm goto` hands to a target a register for that way alone, and says whether there
-/// were any. Such a result cannot be spilled anywhere at its junction, which may also lie across a call.
-#[cold]
-pub(super) fn separate_results_of_gotos(body: &mut Body, analyses: &mut Analyses) -> bool {
-    let live = analyses.get::<LiveIntervals>(body);
-    let mut handed = Vec::new();
-    for &target in
-        body.layout().iter().filter(|&&it| body.block_flags(it).contains(BlockFlags::INLINE_ASM_TARGET))
-    {
-        let start = live.numbering().start(live.numbering().position(target));
-        let exits = body
-            .predecessors(target)
-            .iter()
-            .filter_map(|&it| body.insts(it).get(body.before_leaving(it, target)));
-        let operands =
-            exits.filter(|&&it| body.opcode(it) == OpcodeId::INLINEASM_BR).flat_map(|&it| body.operands(it));
-        let results = operands.filter(|it| it.is_def()).filter_map(|it| it.virt());
-        handed
-            .extend(results.filter(|&value| live.lanes_at(value, start).any()).map(|value| (value, target)));
-    }
-    handed.sort_unstable();
-    handed.dedup();
-    handed.iter().for_each(|&(value, target)| separate(body, value, target));
-    !handed.is_empty()
 }
 
 fn separate_all(body: &mut Body, live: &LiveIntervals) {
@@ -182,33 +176,27 @@ fn is_result_for_others(body: &Body, block: Block, target: Block, value: VirtReg
 }
 
 /// An undefined source may have any register but that of an early clobber, so it has to compete for one.
-fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst) {
-    let is_free = |operand: &Operand| operand.is_use() && operand.is_undef() && !operand.is_tied();
+fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst, defined: &mut DefinedSources) {
     for place in 0..body.operands(inst).len() {
         let operand = body.operands(inst)[place];
-        let Some(old) = operand.virt().filter(|_| is_free(&operand)) else {
+        let Some(old) =
+            operand.virt().filter(|_| operand.is_use() && operand.is_undef() && !operand.is_tied())
+        else {
             continue;
         };
         // Any value will do, and one that the instruction reads anyway takes no further register.
-        let serves = |other: &&Operand| match other.virt() {
-            _ if !other.is_use() || !other.reads() || other.is_tied() => false,
-            Some(reg) if reg == old => other.sub_reg().is_none() || other.sub_reg() == operand.sub_reg(),
-            Some(reg) => other.sub_reg().is_none() && body.class(reg) == body.class(old),
-            None => false,
-        };
-        if let Some(reg) = body.operands(inst).iter().find(serves).and_then(|other| other.virt()) {
-            let operand = &mut body.operands_mut(inst)[place];
-            operand.set_reg(reg);
-            operand.set(OperandFlags::UNDEF | OperandFlags::LAST, false);
-            continue;
-        }
-        let new = body.new_virt_reg_like(old);
-        for operand in body.operands_mut(inst).iter_mut().filter(|it| is_free(it) && it.virt() == Some(old)) {
-            operand.set_reg(new);
-            operand.set(OperandFlags::UNDEF, false);
-        }
-        let position = body.insts(block).iter().position(|&other| other == inst).unwrap_or(0);
-        let definition = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(new)]);
-        body.insert(block, position.min(body.first_terminator(block)), definition);
+        let sources = body.operands(inst).iter().filter(|it| it.is_use() && it.reads() && !it.is_tied());
+        let alike = sources.filter_map(|it| it.virt()).find(|&reg| body.class(reg) == body.class(old));
+        let reg = alike.unwrap_or_else(|| {
+            let new = body.new_virt_reg_like(old);
+            let position = body.insts(block).iter().position(|&other| other == inst).unwrap_or(0);
+            let definition = body.new_raw_inst(OpcodeId::IMPLICIT_DEF, &[Operand::def(new)]);
+            body.insert(block, position.min(body.first_terminator(block)), definition);
+            new
+        });
+        defined.0.push((inst, place, operand));
+        let operand = &mut body.operands_mut(inst)[place];
+        operand.set_reg(reg);
+        operand.set(OperandFlags::UNDEF | OperandFlags::LAST, false);
     }
 }

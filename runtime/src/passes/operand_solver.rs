@@ -4,9 +4,12 @@
 //! the last free pair. This search goes back on its choices, so it is slow, and is the last resort.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use crate::ir::Operand;
-use crate::tables::{PhysReg, Tables};
+use super::Selection;
+use crate::Machine;
+use crate::ir::{Body, Inst, Operand};
+use crate::tables::{PhysReg, Tables, VirtReg};
 
 /// A search that has not succeeded by now is on a hopeless instruction with very many operands.
 const MAX_TRIES: usize = 2_000_000;
@@ -23,6 +26,27 @@ bitflags::bitflags! {
 }
 
 impl Times {
+    /// Both times of every instruction in a row.
+    pub const ALWAYS: Self = Self::from_bits_retain(u8::MAX);
+
+    /// A time that is neither of the two. From the sixth on, they are the same.
+    pub fn spare(number: usize) -> Self {
+        Self::from_bits_retain(4 << number.min(5))
+    }
+
+    /// When an operand holds its register, in instructions between which no code can stand. Each has its own two
+    /// times, but those after the fourth share the last. A source is there from the start, and a result to the end.
+    fn in_a_row(operand: Operand, step: usize) -> Self {
+        let own = |time: usize| (2 * step + time).min(7);
+        let since = |time| u8::MAX << own(time);
+        Self::from_bits_retain(match operand.is_def() {
+            true if operand.reads() => u8::MAX,
+            true if operand.is_early_clobber() || operand.is_tied() => since(0),
+            true => since(1),
+            false => u8::MAX >> (7 - own(0)),
+        })
+    }
+
     /// When one operand holds its register, whatever it is tied to.
     pub fn of(operand: Operand) -> Self {
         match operand.is_def() {
@@ -38,6 +62,33 @@ impl Times {
 pub(crate) struct Demand<'a> {
     pub candidates: &'a [PhysReg],
     pub times: Times,
+}
+
+/// Registers for the operands that are not `settled`, in instructions between which no code can stand.
+pub(super) fn solve_in_a_row(
+    body: &Body,
+    machine: &Machine,
+    selection: Selection,
+    insts: impl Iterator<Item = Inst>,
+    settled: impl Fn(Operand) -> Option<PhysReg>,
+    mut taken: Vec<Times>,
+) -> Option<Vec<(VirtReg, PhysReg)>> {
+    let mut wanted = BTreeMap::new();
+    for (step, inst) in insts.enumerate() {
+        let clobbers_early = body.operands(inst).iter().any(|it| it.is_early_clobber());
+        let needs_reg = |it: &&Operand| it.is_def() || it.reads() || clobbers_early;
+        for &operand in body.operands(inst).iter().filter(needs_reg) {
+            let times = Times::in_a_row(operand, step);
+            if let Some(reg) = settled(operand) {
+                body.tables().units(reg).iter().for_each(|unit| taken[unit.index()] |= times);
+            } else if let Some(value) = selection.value_of(body, operand) {
+                *wanted.entry(value).or_insert(Times::empty()) |= times;
+            }
+        }
+    }
+    let demand = |(&value, &times)| Demand { candidates: &machine.class(body.class(value)).order, times };
+    let regs = solve(body.tables(), &wanted.iter().map(demand).collect::<Vec<_>>(), taken).ok()?;
+    Some(wanted.into_keys().zip(regs).collect())
 }
 
 /// A register for each demand, or the index of one that cannot be met. `taken` gives the times at which

@@ -1,6 +1,6 @@
 //! Which virtual registers an allocator is to assign, and what is left when it has.
 
-use crate::ir::{Body, Properties};
+use crate::ir::{Body, Operand, Properties};
 use crate::pipeline::Contract;
 use crate::tables::rules::Filter;
 use crate::tables::{ClassId, IdSet, VirtReg};
@@ -20,6 +20,11 @@ impl Selection {
     #[inline]
     pub fn accepts(self, class: ClassId) -> bool {
         self.filter.is_none_or(|filter| filter.accepts(class))
+    }
+
+    /// The virtual register of an operand, if it is assigned.
+    pub(crate) fn value_of(self, body: &Body, operand: Operand) -> Option<VirtReg> {
+        operand.virt().filter(|&value| self.accepts(body.class(value)))
     }
 
     pub(crate) fn contract(self) -> Contract {

@@ -28,6 +28,16 @@ fn traps() {
     }));
 }
 
+/// Greedy makes a bounded number of attempts, and one is not enough for each of these.
+#[test]
+fn many_instructions_that_have_to_borrow_a_register() {
+    let borrower = "INLINEASM &a, 1, def %0:acc\nINLINEASM &a, 1, %0\n";
+    let code = format!("bb.0:\nliveins: $r0\n{}RET implicit $r0", borrower.repeat(20));
+    for level in LEVELS {
+        allocate(function(&palette("tiny").subtarget, &code), level).unwrap();
+    }
+}
+
 fn random_functions(level: OptLevel) {
     for palette in &*PALETTES {
         let mut campaign = Campaign::new(palette, level);

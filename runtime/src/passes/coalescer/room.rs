@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 use super::sets::Place;
 use super::{Fate, Run};
 use crate::Machine;
-use crate::ir::OperandValue;
-use crate::tables::{ClassId, IdSet, PhysReg, UnitId, VirtReg};
+use crate::ir::{Operand, OperandValue};
+use crate::tables::{ClassId, IdSet, InstFlags, PhysReg, UnitId, VirtReg};
 
 /// No value is moved into a class that holds only this many at once: a copy is cheaper than what follows.
 const TOO_FEW: u32 = 2;
@@ -119,8 +119,7 @@ impl Run<'_> {
         let mut fixed = self.fixed_regs_after(index);
         let is_call = self.body.operands(self.inst(index)).iter().any(|it| it.as_reg_mask().is_some());
         let mut roots = SmallVec::<[VirtReg; 8]>::new();
-        for position in 0..self.body.operands(self.inst(index)).len() {
-            let operand = self.body.operands(self.inst(index))[position];
+        for operand in self.operands_beside(index) {
             fixed.extend(operand.phys());
             // The rest of a tuple would have to survive the call in the register that gets its result.
             let is_part = |place: Place| sides.iter().any(|it| it.root == place.root && it.part.is_some());
@@ -138,6 +137,17 @@ impl Run<'_> {
             .sum();
         let is_free = |&&member: &&PhysReg| !fixed.iter().any(|&reg| self.tables.overlaps(reg, member));
         self.machine.class(class).order.iter().filter(is_free).nth(blocked).is_some()
+    }
+
+    /// An instruction's operands. Terminators count as one, as no code can stand between them.
+    fn operands_beside(&self, index: u32) -> SmallVec<[Operand; 16]> {
+        let (body, inst, numbering) = (&*self.body, self.inst(index), &self.state.survey.numbering);
+        if !body.inst_flags(inst).contains(InstFlags::TERMINATOR) {
+            return body.operands(inst).into();
+        }
+        let insts = numbering.indices(numbering.position_of_index(index)).rev().map(|index| self.inst(index));
+        let terminators = insts.take_while(|&it| body.inst_flags(it).contains(InstFlags::TERMINATOR));
+        terminators.flat_map(|it| body.operands(it)).copied().collect()
     }
 
     /// The registers, reserved ones aside, whose contents may be read after an instruction.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::exits::Exit;
 use super::registers::{Holder, writes_mask};
 use super::simple::{self, Definition, Setting, Stop, is_identity};
 use super::{Run, State};
+use crate::analysis::Exit;
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, StackSlot};
 use crate::subtarget::SpillPlan;
 use crate::tables::{InstFlags, OpcodeId, PhysReg, SubRegId, VirtReg};
@@ -16,7 +16,7 @@ impl<'a> Run<'a> {
         &mut self,
         body: &mut Body,
         block: Block,
-        first_terminator: usize,
+        mut first_terminator: usize,
     ) -> Result<(), Error> {
         self.block = block;
         let mut midway_exits = self.enter_from_below(body, block);
@@ -38,7 +38,14 @@ impl<'a> Run<'a> {
             match stop {
                 Stop::Defined(definition) => self.follow_definition(body, inst, definition)?,
                 Stop::Declined => {
-                    self.allocate_carefully(body, block, inst, end == first_terminator, &mut midway_exits)?
+                    let is_terminator = end == first_terminator;
+                    if let Err(error) =
+                        self.allocate_carefully(body, block, inst, is_terminator, &mut midway_exits)
+                    {
+                        let added = self.loosen(body, end, error)?;
+                        (end, first_terminator) = (end + added + 1, first_terminator + added);
+                        continue;
+                    }
                 }
             }
             if body.opcode(inst) != OpcodeId::COPY || !drops_copy(body, inst) {

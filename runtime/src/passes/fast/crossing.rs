@@ -60,6 +60,11 @@ impl Crossings {
         self.stretch = self.blocks.len() as u32;
     }
 
+    /// The block has got new values.
+    pub fn forget_marks(&mut self) {
+        self.marked = None;
+    }
+
     #[inline]
     pub fn start_dead_end(&mut self) {
         self.stretch = 0;

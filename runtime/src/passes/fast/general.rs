@@ -12,8 +12,9 @@ use super::simple::assign;
 use super::values::MaybeReg;
 use super::{Run, State};
 use crate::ir::{Body, Inst, Operand, OperandFlags};
+use crate::passes::loosen::loosen;
 use crate::passes::operand_solver::{Demand, Times, solve};
-use crate::tables::{OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
+use crate::tables::{ClassId, OpcodeId, PhysReg, SubRegId, UnitId, VirtReg};
 use crate::{Error, ErrorKind};
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct Plan {
     /// For each virtual register, where in `wants` it may be as a result and as a source.
     /// An entry counts only if that want is for this register.
     positions: Vec<[u32; 2]>,
-    /// Registers that no operand may take.
+    /// Registers that no source may take.
     pub barred: Vec<PhysReg>,
     /// No code can follow the instruction, so values must stay where they are.
     forbids_eviction: bool,
@@ -166,7 +167,7 @@ impl Run<'_> {
             }
         }
         for &reg in &self.state.plan.barred {
-            registers.claim(self.tables.units(reg), Times::all());
+            registers.claim(self.tables.units(reg), Times::READ);
         }
     }
 
@@ -373,16 +374,30 @@ impl Run<'_> {
                 values[want.value].reg.get().filter(|_| want.is_def || plan.find(want.value, true).is_none())
             })
             .collect();
-        let demands: Vec<_> = std::iter::zip(&plan.wants, &kept)
-            .map(|(want, kept)| Demand {
-                candidates: if kept.is_some() {
-                    kept.as_slice()
-                } else {
-                    &self.machine.class(values[want.value].class).order
-                },
-                times: if kept.is_some() && !want.is_def { Times::all() } else { want.times },
-            })
-            .collect();
+        // An undefined source only has to avoid early clobbers. Each class of them gets a time that those hold too.
+        let mut undefined_classes = SmallVec::<[ClassId; 2]>::new();
+        let (mut demands, mut places) = (Vec::new(), Vec::new());
+        for (want, kept) in std::iter::zip(&plan.wants, &kept) {
+            let class = values[want.value].class;
+            let mut demand = Demand { candidates: &self.machine.class(class).order, times: want.times };
+            if !want.is_def && !want.reads {
+                // They are the last wants.
+                if let Some(known) = undefined_classes.iter().position(|&other| other == class) {
+                    places.push(demands.len() - undefined_classes.len() + known);
+                    continue;
+                }
+                demand.times = Times::spare(undefined_classes.len());
+                undefined_classes.push(class);
+            } else if kept.is_some() {
+                demand.candidates = kept.as_slice();
+                demand.times = if want.is_def { want.times } else { Times::all() };
+            }
+            if want.is_early_clobber {
+                demand.times = Times::ALWAYS;
+            }
+            places.push(demands.len());
+            demands.push(demand);
+        }
         let taken = (0..self.tables.unit_count()).map(UnitId::new).map(|unit| match self.holder(unit) {
             Holder::Value(value) if plan.find(value, true).or(plan.find(value, false)).is_none() => {
                 Times::all()
@@ -390,41 +405,31 @@ impl Run<'_> {
             Holder::Fixed if !registers.claimed(unit).contains(Times::WRITE) => Times::all(),
             _ => registers.claimed(unit),
         });
-        let taken: Vec<_> = taken.collect();
-        let regs = solve(self.tables, &demands, taken.clone())
-            .or_else(|index| self.share_undefined(body, inst, &demands, taken).ok_or(index));
-        let regs = regs.map_err(|index| {
-            Error::new(body, inst, ErrorKind::NoFreeRegister(values[plan.wants[index].value].class))
+        let mut taken: Vec<_> = taken.collect();
+        for reg in body.operands(inst).iter().filter(|it| it.is_early_clobber()).filter_map(|it| it.phys()) {
+            self.tables.units(reg).iter().for_each(|unit| taken[unit.index()] = Times::ALWAYS);
+        }
+        let regs = solve(self.tables, &demands, taken).map_err(|unmet| {
+            let want = plan.wants[places.iter().position(|&place| place == unmet).unwrap_or(0)];
+            Error::new(body, inst, ErrorKind::NoFreeRegister(values[want.value].class))
         })?;
-        for (want, reg) in self.state.plan.wants.iter_mut().zip(regs) {
-            want.reg = Some(reg);
+        for (want, place) in self.state.plan.wants.iter_mut().zip(places) {
+            want.reg = Some(regs[place]);
         }
         Ok(())
     }
 
-    /// Solves without the undefined sources, which then take any register that is not clobbered early.
-    fn share_undefined(
-        &self,
-        body: &Body,
-        inst: Inst,
-        demands: &[Demand<'_>],
-        taken: Vec<Times>,
-    ) -> Option<Vec<PhysReg>> {
-        let wants = &self.state.plan.wants;
-        let count = wants.iter().position(|want| !want.is_def && !want.reads)?;
-        let mut regs = solve(self.tables, &demands[..count], taken).ok()?;
-        let fixed = body.operands(inst).iter().filter(|it| it.is_early_clobber()).filter_map(|it| it.phys());
-        let chosen = wants.iter().zip(&regs).filter(|it| it.0.is_early_clobber).map(|it| *it.1);
-        let early: Vec<_> = fixed.chain(chosen).collect();
-        for demand in &demands[count..] {
-            regs.push(
-                *demand
-                    .candidates
-                    .iter()
-                    .find(|&&reg| early.iter().all(|&it| !self.tables.overlaps(reg, it)))?,
-            );
-        }
-        Some(regs)
+    /// Puts copies around an instruction that has met `error`, and gives their number. The walk has to take them and it again.
+    #[cold]
+    pub(super) fn loosen(&mut self, body: &mut Body, position: usize, error: Error) -> Result<usize, Error> {
+        let is_live = |unit| self.holder(unit) == Holder::Fixed;
+        let added = match error.kind() {
+            ErrorKind::NoFreeRegister(_) => loosen(body, self.selection, (self.block, position), is_live),
+            _ => None,
+        };
+        self.state.values.add_new(body);
+        self.state.crossings.forget_marks();
+        added.ok_or(error)
     }
 
     fn commit(&mut self, body: &mut Body, inst: Inst) -> Result<(), Error> {

@@ -19,7 +19,7 @@
 //! | `block` | The walk over a block; spills and reloads |
 //! | `simple` | Instructions whose operands can be settled one by one: nearly all |
 //! | `general` | Any instruction: ties, early clobbers, sub-registers, calls, eviction |
-//! | `exits` | Results of instructions that leave their block |
+//! | `exits` | Instructions that leave their block |
 //! | `debug` | Debug values and fake uses |
 
 mod block;
@@ -39,6 +39,7 @@ use self::registers::Registers;
 use self::survey::Survey;
 use self::values::Values;
 use super::Selection;
+use super::carry::carry_results_over_edges;
 use crate::ir::{Block, Body, Inst};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::rules::Filter;
@@ -80,6 +81,7 @@ struct Counts {
 struct Run<'a> {
     tables: &'static Tables,
     machine: &'a Machine,
+    selection: Selection,
     state: &'a mut State,
     block: Block,
 }
@@ -113,13 +115,14 @@ impl Pass for FastAllocator {
         state.debug.reset();
         state.reloaded.clear();
         state.counts = Counts::default();
-        let mut run = Run { tables, machine: &machine, state, block: Block::default() };
+        let mut run =
+            Run { tables, machine: &machine, selection: self.selection, state, block: Block::default() };
         let mut sweep = |body: &Body, values: &mut Values| {
             values.reset(body, self.selection);
             survey.sweep(body, values);
             survey.has_exit_results
         };
-        if sweep(body, &mut run.state.values) && run.carry_results_over_edges(body)? {
+        if sweep(body, &mut run.state.values) && carry_results_over_edges(body, self.selection)? {
             sweep(body, &mut run.state.values);
         }
         for &(block, first_terminator) in survey.blocks.iter().rev() {

@@ -71,7 +71,21 @@ impl From<Option<PhysReg>> for MaybeReg {
 impl Values {
     pub fn reset(&mut self, body: &Body, selection: Selection) {
         self.0.clear();
-        self.0.extend(body.classes().iter().map(|&class| Value {
+        self.add_new(body);
+        if selection.filter.is_some() {
+            self.0.iter_mut().for_each(|value| value.is_selected = selection.accepts(value.class));
+        }
+        for (reg, notes) in body.noted_virt_regs() {
+            if let Some(AnyReg::Phys(preferred)) = notes.preferred {
+                self[reg].hint = preferred.into();
+            }
+        }
+    }
+
+    /// Makes an entry for each virtual register that has none yet.
+    #[inline]
+    pub fn add_new(&mut self, body: &Body) {
+        self.0.extend(body.classes()[self.0.len()..].iter().map(|&class| Value {
             class,
             reg: MaybeReg::NONE,
             hint: MaybeReg::NONE,
@@ -81,14 +95,6 @@ impl Values {
             last: Unstored::NONE,
             slot: 0,
         }));
-        if selection.filter.is_some() {
-            self.0.iter_mut().for_each(|value| value.is_selected = selection.accepts(value.class));
-        }
-        for (reg, notes) in body.noted_virt_regs() {
-            if let Some(AnyReg::Phys(preferred)) = notes.preferred {
-                self[reg].hint = preferred.into();
-            }
-        }
     }
 
     #[inline]

@@ -18,7 +18,7 @@
 //! | `obstacles` | The points at which no register is free |
 //! | `split`, `region` | Choosing regions, by minimum cuts |
 //! | `carve` | Making pieces of them |
-//! | `rescue` | Solving one instruction's operands together |
+//! | `rescue` | Solving one instruction's operands together, and what to do if that fails |
 
 mod assign;
 mod carve;
@@ -42,6 +42,7 @@ use self::split::Splitter;
 use super::Selection;
 use super::allocation::{Allocation, Residence, Sharing};
 use super::fold::Fold;
+use super::normalize::DefinedSources;
 use super::splitting::Blocks;
 use crate::analysis::{BlockFrequencies, LiveIntervals};
 use crate::ir::{Body, Properties};
@@ -57,6 +58,7 @@ const MANY_ACCESSES: usize = 8;
 #[derive(Default)]
 pub struct GreedyAllocator {
     selection: Selection,
+    defined_sources: DefinedSources,
     state: State,
 }
 
@@ -130,12 +132,8 @@ impl Pass for GreedyAllocator {
 
     fn transform(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
         self.selection.check(body)?;
-        let outcome = self.attempt(body, context);
-        if outcome.is_err() && super::normalize::separate_results_of_gotos(body, &mut context.analyses) {
-            self.state = State::default();
-            return self.attempt(body, context);
-        }
-        outcome
+        self.defined_sources.forget();
+        self.attempt(body, context).or_else(|error| self.recover(body, context, error))
     }
 }
 
@@ -148,7 +146,7 @@ impl GreedyAllocator {
             return Ok(());
         }
         let mut live = allocation.find_intervals(body, analyses);
-        if super::normalize::normalize(body, &live) {
+        if super::normalize::normalize(body, &live, &mut self.defined_sources) {
             drop(live);
             allocation.select(body, self.selection);
             live = allocation.find_intervals(body, analyses);

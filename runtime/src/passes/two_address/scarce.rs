@@ -7,7 +7,9 @@
 //! %z:acc = ADD %x:acc, %y:acc    =>    %t:byte = COPY %y;  %z = ADD %x, %t
 //! ```
 
-use crate::ir::{AnyReg, Body, Edits, Inst, Operand, OperandFlags};
+use std::ops::Range;
+
+use crate::ir::{AnyReg, Block, Body, Edits, Inst, Operand, OperandFlags};
 use crate::tables::{ClassId, IdSet, Tables};
 
 const MAX_SCARCE: usize = 2;
@@ -35,34 +37,60 @@ impl Scarce {
     fn copy_crowded_sources(&mut self, body: &mut Body) {
         for number in 0..body.layout().len() {
             let block = body.layout()[number];
-            // Nothing can stand between two terminators.
-            for position in 0..body.insts(block).len().min(body.first_terminator(block) + 1) {
-                let inst = body.insts(block)[position];
-                for index in 0..body.tables().operands(body.opcode(inst)).len().min(body.operands(inst).len())
-                {
-                    let Some(wider) = self.refuge(body, inst, index) else { continue };
-                    let (source, copied) = (body.operands(inst)[index], body.new_virt_reg(wider));
-                    let source = source.without(OperandFlags::LAST);
-                    self.edits.insert(block, position, body.new_copy(Operand::def(copied), source));
-                    body.operands_mut(inst)[index].set_reg(copied);
-                }
+            let first_terminator = body.first_terminator(block);
+            for position in 0..first_terminator {
+                self.copy_sources(body, block, position..position + 1);
             }
+            // Nothing can stand between two terminators, so they count as one instruction.
+            self.copy_sources(body, block, first_terminator..body.insts(block).len());
         }
         self.edits.apply(body);
     }
 
-    /// The class that a source has to be copied to, if another operand wants its few registers.
-    fn refuge(&self, body: &Body, inst: Inst, index: usize) -> Option<ClassId> {
-        let (tables, mode, operands) = (body.tables(), body.subtarget().hw_mode(), body.operands(inst));
-        let source = operands[index];
-        let reg =
-            source.virt().filter(|_| source.is_use() && source.reads() && source.sub_reg().is_none())?;
-        let class =
-            Some(body.class(reg)).filter(|&class| self.classes.contains(class) && !source.is_tied())?;
-        let wider = tables.operand_class(body.opcode(inst), index, mode)?;
-        let is_roomy = !self.classes.contains(wider)
-            && tables.class(wider).allocatable
-            && tables.class_size(wider, mode) == tables.class_size(class, mode);
+    fn copy_sources(&mut self, body: &mut Body, block: Block, row: Range<usize>) {
+        for position in row.clone() {
+            let inst = body.insts(block)[position];
+            for index in 0..body.tables().operands(body.opcode(inst)).len().min(body.operands(inst).len()) {
+                let source = body.operands(inst)[index].without(OperandFlags::LAST);
+                let Some(wider) = self.refuge(body, &body.insts(block)[row.clone()], source) else {
+                    continue;
+                };
+                let copied = body.new_virt_reg(wider);
+                self.edits.insert(block, row.start, body.new_copy(Operand::def(copied), source));
+                for position in row.clone() {
+                    let inst = body.insts(block)[position];
+                    if !body.is_debug(inst) {
+                        let readers =
+                            body.operands_mut(inst).iter_mut().filter(|it| it.is_use() && it.reads());
+                        readers.filter(|it| it.reg() == source.reg()).for_each(|it| it.set_reg(copied));
+                    }
+                }
+            }
+        }
+    }
+
+    /// The class that a source has to be copied to, if another operand wants its few registers and all its
+    /// readers can do with the copy.
+    fn refuge(&self, body: &Body, row: &[Inst], source: Operand) -> Option<ClassId> {
+        let (tables, mode) = (body.tables(), body.subtarget().hw_mode());
+        let reg = source.virt().filter(|_| source.is_use() && source.reads())?;
+        let class = Some(body.class(reg)).filter(|&class| self.classes.contains(class))?;
+        let insts = || row.iter().copied().filter(|&inst| !body.is_debug(inst));
+        let (mut wider, mut is_written) = (None, false);
+        for inst in insts() {
+            let operands = || body.operands(inst).iter().enumerate().filter(|(_, it)| it.virt() == Some(reg));
+            for (index, operand) in operands().filter(|(_, it)| it.reads() || it.is_tied()) {
+                let is_plain = !is_written && !operand.is_tied() && operand.sub_reg().is_none();
+                let taken = tables.operand_class(body.opcode(inst), index, mode).filter(|_| is_plain)?;
+                wider = Some(tables.common_sub_class(wider.unwrap_or(taken), taken)?);
+            }
+            is_written |= operands().any(|(_, it)| it.is_def());
+        }
+        let is_roomy = |&wider: &ClassId| {
+            !self.classes.contains(wider)
+                && tables.class(wider).allocatable
+                && tables.class_size(wider, mode) == tables.class_size(class, mode)
+        };
         let overlaps = |other| tables.members(class).iter().any(|&member| tables.overlaps(member, other));
         let competes = |operand: &Operand| match operand.reg() {
             _ if operand.is_def() && !operand.is_tied() && !operand.is_early_clobber() => false,
@@ -72,7 +100,6 @@ impl Scarce {
             Some(AnyReg::Phys(other)) => overlaps(other),
             _ => false,
         };
-        let is_shared = operands.iter().any(|other| other.virt() == Some(reg) && other.is_tied());
-        (is_roomy && !is_shared && operands.iter().any(competes)).then_some(wider)
+        wider.filter(is_roomy).filter(|_| insts().flat_map(|inst| body.operands(inst)).any(competes))
     }
 }
