@@ -4,9 +4,9 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Selection;
 use super::fold::Fold;
 use super::splitting::Blocks;
+use super::{Selection, greedy};
 use crate::analysis::{LiveIntervals, Point, Segment};
 use crate::ir::Body;
 use crate::pipeline::{Analyses, Analysis, DependsOn, SplitReason};
@@ -50,6 +50,8 @@ pub(super) struct Allocation {
     /// The accesses that need no register, by value and index.
     pub folds: Vec<(VirtReg, u32, Fold)>,
     pub shared: Vec<Sharing>,
+    /// Kept here so that all the rounds of a pipeline share one memory.
+    pub allocator: Option<Box<greedy::State>>,
 }
 
 impl Allocation {

@@ -15,14 +15,21 @@ pub(crate) struct Strip {
 }
 
 impl Strip {
-    /// Some of the members, in order.
+    /// Some of the members, in order, each with the number of its first unit.
     #[inline]
-    pub fn regs(&self, mut members: u64) -> impl Iterator<Item = PhysReg> {
+    pub fn regs(&self, mut members: u64) -> impl Iterator<Item = (PhysReg, usize)> {
         std::iter::from_fn(move || {
-            let reg = *self.regs.get(members.trailing_zeros() as usize)?;
+            let place = members.trailing_zeros() as usize;
+            let reg = *self.regs.get(place)?;
             members &= members - 1;
-            Some(reg)
+            Some((reg, self.group * 64 + place))
         })
+    }
+
+    /// How far from its first unit each member has one that holds some of these lanes, of every `stride`th.
+    #[inline]
+    pub fn offset_of(&self, lanes: LaneMask, stride: usize) -> Option<usize> {
+        (0..self.lanes.len()).step_by(stride).find(|&offset| self.lanes[offset].overlaps(lanes))
     }
 }
 

@@ -40,33 +40,27 @@ impl Run<'_> {
         let cascade = if piece.cascade == 0 { self.cascade_count + 1 } else { piece.cascade };
         let may_evict = |rival: &Piece| is_urgent || rival.cascade < cascade;
 
-        // A glance at one patch of each register rules out most, and tells which one to try first.
-        let patch = &self.footprint.patches[self.footprint.patches.len() / 2];
-        let (glances, mut lightest) = (&mut *self.glances, (piece.weight, 0));
-        glances.clear();
-        for &reg in &self.machine.class(piece.class).order {
-            let mut heaviest = 0.0;
-            let accept = |rival: PieceId| {
-                let rival = &self.pieces[rival];
-                heaviest = if rival.weight > heaviest { rival.weight } else { heaviest };
-                heaviest < piece.weight && may_evict(rival)
-            };
-            if self.matrix.survives(self.tables, reg, self.footprint.calls)
-                && self.matrix.all_rivals_at(self.tables, reg, self.footprint, patch, accept)
-            {
-                lightest = if heaviest < lightest.0 { (heaviest, glances.len()) } else { lightest };
-                glances.push((reg, heaviest));
-            }
+        // A glance rules out most registers, and tells which one to try first.
+        let weight_of = |rival| {
+            Some(&self.pieces[rival])
+                .filter(|it| it.weight < piece.weight && may_evict(it))
+                .map(|it| it.weight)
+        };
+        let (glances, strips) = (&mut *self.glances, self.machine.class(piece.class).strips(self.tables));
+        self.matrix.glance(strips, self.footprint, weight_of, glances);
+        if self.footprint.calls.any() {
+            glances.retain(|it| self.matrix.survives(self.tables, it.0, self.footprint.calls));
         }
-        glances.get_mut(..=lightest.1)?.rotate_right(1);
+        let lightest = (0..glances.len()).min_by_key(|&place| glances[place].1.to_bits())?;
+        glances[..=lightest].rotate_right(1);
 
-        let (mut best, mut limit) = (None, piece.weight);
+        let (mut best, mut limit, mut contested) = (None, piece.weight, None);
         for &(reg, mut heaviest) in glances.iter() {
             if heaviest >= limit {
                 continue;
             }
             let mut victims = Victims::new();
-            let accept = |id: PieceId| {
+            let mut accept = |id: PieceId| {
                 let rival = &self.pieces[id];
                 if !victims.iter().rev().any(|&victim| victim == id) {
                     victims.push(id);
@@ -74,8 +68,15 @@ impl Run<'_> {
                 }
                 heaviest < limit && may_evict(rival) && (is_urgent || victims.len() < MAX_VICTIMS)
             };
-            if self.matrix.all_rivals(self.tables, reg, self.footprint, accept) {
-                (best, limit) = (Some((reg, victims)), heaviest);
+            // Where the last register was refused, this one is likely to be too.
+            if contested.is_some_and(|it| {
+                !self.matrix.all_rivals_at(self.tables, reg, self.footprint, it, &mut accept)
+            }) {
+                continue;
+            }
+            match self.matrix.first_refusal(self.tables, reg, self.footprint, accept) {
+                None => (best, limit) = (Some((reg, victims)), heaviest),
+                refusal => contested = refusal,
             }
         }
         let (reg, victims) = best?;
@@ -95,7 +96,7 @@ impl Run<'_> {
             let around = segments.get(segments.partition_point(|it| it.end < needed.end));
             around.is_some_and(|it| it.start <= needed.start && it.lanes.contains(needed.lanes))
         };
-        piece.class == self.pieces[winner].class
+        self.tables.is_sub_class(piece.class, self.pieces[winner].class)
             && piece.weight <= lightest
             && self.pieces.segments(winner).iter().all(is_covered)
     }

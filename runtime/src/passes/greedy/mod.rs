@@ -59,12 +59,11 @@ const MANY_ACCESSES: usize = 8;
 pub struct GreedyAllocator {
     selection: Selection,
     defined_sources: DefinedSources,
-    state: State,
 }
 
-/// What keeps its memory from one function to the next.
+/// What keeps its memory from one function to the next, and from one filter to the next.
 #[derive(Default)]
-struct State {
+pub(super) struct State {
     pieces: PieceLists,
     values: Vec<Value>,
     queue: Queue,
@@ -105,6 +104,8 @@ struct Run<'a> {
     shared: &'a mut Vec<Sharing>,
     /// The links that splitting has looked at, as a measure of its work.
     link_count: u64,
+    /// The points of the sparse values so far, for each register of their classes.
+    sparse_points: u64,
     cascade_count: u32,
     eviction_count: u64,
     split_count: u64,
@@ -139,7 +140,7 @@ impl Pass for GreedyAllocator {
 
 impl GreedyAllocator {
     fn attempt(&mut self, body: &mut Body, context: &mut Context) -> Result<(), Error> {
-        let (state, analyses) = (&mut self.state, &mut context.analyses);
+        let analyses = &mut context.analyses;
         let mut allocation = analyses.take::<Allocation>(body);
         if !allocation.select(body, self.selection) {
             analyses.put(body, allocation);
@@ -151,6 +152,7 @@ impl GreedyAllocator {
             allocation.select(body, self.selection);
             live = allocation.find_intervals(body, analyses);
         }
+        let mut state = allocation.allocator.take().unwrap_or_default();
         allocation.blocks.reset(body, &context.analyses.get::<BlockFrequencies>(body));
         allocation.folds.clear();
         allocation.shared.clear();
@@ -184,6 +186,7 @@ impl GreedyAllocator {
             folds: &mut allocation.folds,
             shared: &mut allocation.shared,
             link_count: 0,
+            sparse_points: 0,
             cascade_count: 0,
             eviction_count: 0,
             split_count: 0,
@@ -193,6 +196,7 @@ impl GreedyAllocator {
         context.count("greedy.links", run.link_count);
         context.count("greedy.splits", run.split_count);
         publish(body, &Pieces::new(&mut state.pieces, &live), &state.values, &mut allocation);
+        allocation.allocator = Some(state);
         context.analyses.put(body, allocation);
         Ok(())
     }
@@ -204,7 +208,7 @@ impl Run<'_> {
         self.enqueue_all();
         while let Some(id) = self.queue.pop() {
             // A rescue may have served it while it waited.
-            if self.pieces[id].reg.is_some() {
+            if self.pieces[id].reg.is_some() || self.spill_unseen(id) {
                 continue;
             }
             self.measure(id);

@@ -21,7 +21,7 @@ const MAX_SURVIVING: usize = 16;
 /// An obstacle in a block without an access is often one of many that a single move gets around.
 const PASSING_SHARE: f32 = 0.15;
 /// Longer ranges seldom gain from a split around a hint, and take long to try.
-const MAX_HINTED_BLOCKS: usize = 64;
+const MAX_HINTED_BLOCKS: usize = 24;
 /// The share of its copies' cost that such a split has to save.
 const MIN_HINTED_GAIN: f32 = 0.3;
 

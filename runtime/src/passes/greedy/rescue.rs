@@ -1,7 +1,7 @@
 //! The last resorts for a piece that cannot be split, when others like it are in its way.
 
 use super::pieces::PieceId;
-use super::{GreedyAllocator, Run, State};
+use super::{GreedyAllocator, Run};
 use crate::analysis::fixed::is_redundant;
 use crate::analysis::{LiveIntervals, Point};
 use crate::ir::{Body, Properties};
@@ -25,7 +25,6 @@ impl GreedyAllocator {
         context: &mut Context,
         error: Error,
     ) -> Result<(), Error> {
-        self.state = State::default();
         if !matches!(error.kind(), ErrorKind::NoFreeRegister(_)) {
             return Err(error);
         }
@@ -39,7 +38,7 @@ impl GreedyAllocator {
                 break;
             }
             let Err(error) = self.attempt(body, context) else { return Ok(()) };
-            (self.state, place) = (State::default(), error.place());
+            place = error.place();
         }
         // The fast allocator keeps nothing in registers at junctions, and loosens instructions as it goes.
         self.defined_sources.undo(body);

@@ -22,6 +22,8 @@ const HUGE_LENGTH: u32 = 4 * 5000;
 
 /// The points for each access from which a range is so sparse that a reload more or less does not matter.
 const SPARSE_LENGTH: u32 = 4 * 2000;
+/// Such ranges are spilled unseen once those before them would have filled every register this many times over.
+const MAX_SPARSE_FILLS: u64 = 4;
 /// A value that can be computed anywhere is computed at each read, if that costs at most this many times
 /// what computing it once does.
 const MAX_RECOMPUTING: f32 = 3.0;
@@ -117,17 +119,46 @@ impl Run<'_> {
         let size = self.live.accesses(value).len() + self.live.numbering().block_count();
         let has_time =
             self.values[value.index()].work <= (size as u32).saturating_mul(MAX_PASSES).max(MIN_WORK);
-        let access_count = self.pieces.accesses(id).len() as u32;
-        let is_sparse = || self.pieces.length(id) / access_count > SPARSE_LENGTH && !self.has_hot_access(id);
-        if !has_time || access_count == 0 || is_sparse() || self.is_better_recomputed(id) {
-            self.open_junctions(id, true);
-            self.build_links(id, Scope::OpenJunctions);
-        } else {
-            let is_huge_constant = self.is_rematerialized(value) && self.pieces.length(id) > HUGE_LENGTH;
-            if self.split_by_cut(id, is_huge_constant) {
-                return;
-            }
+        if !has_time
+            || self.pieces.accesses(id).is_empty()
+            || self.is_sparse(id)
+            || self.is_better_recomputed(id)
+        {
+            return self.spill_everywhere(id);
         }
+        let is_huge_constant = self.is_rematerialized(value) && self.pieces.length(id) > HUGE_LENGTH;
+        if !self.split_by_cut(id, is_huge_constant) {
+            self.isolate_accesses(id);
+        }
+    }
+
+    /// Spills a whole value that is not worth measuring, and says whether it was one. Measuring takes time for
+    /// each point, so many long values would make it quadratic.
+    #[inline]
+    pub(super) fn spill_unseen(&mut self, id: PieceId) -> bool {
+        let (start, end) = self.pieces.extent(id);
+        if end.0 - start.0 <= SPARSE_LENGTH || self.pieces[id].depth != 0 || !self.is_sparse(id) {
+            return false;
+        }
+        let info = self.machine.class(self.pieces[id].class);
+        self.sparse_points += u64::from(self.pieces.length(id)) / info.order.len().max(1) as u64;
+        let all_points = u64::from(Point::before(self.live.numbering().index_count() as u32).0);
+        let is_surplus = self.sparse_points > MAX_SPARSE_FILLS * all_points && info.spill.is_some();
+        if is_surplus {
+            self.values[self.pieces[id].value.index()].reason.get_or_insert(SplitReason::Pressure);
+            self.spill_everywhere(id);
+        }
+        is_surplus
+    }
+
+    fn is_sparse(&self, id: PieceId) -> bool {
+        let access_count = self.pieces.accesses(id).len().max(1) as u32;
+        self.pieces.length(id) / access_count > SPARSE_LENGTH && !self.has_hot_access(id)
+    }
+
+    fn spill_everywhere(&mut self, id: PieceId) {
+        self.open_junctions(id, true);
+        self.build_links(id, Scope::OpenJunctions);
         self.isolate_accesses(id);
     }
 

@@ -1,7 +1,5 @@
 //! A range in the shape of the matrix's rows.
 
-use std::cell::Cell;
-
 use super::Calls;
 use crate::analysis::Segment;
 use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
@@ -23,8 +21,6 @@ pub(crate) struct Footprint {
     pub(super) has_parts: bool,
     /// Of a register's units, only every so many are marked and tested.
     pub(super) stride: usize,
-    /// The patch in which a rival was last refused. The next register is likely to have one there too.
-    pub(super) contested: Cell<usize>,
 }
 
 impl Footprint {

@@ -80,7 +80,7 @@ impl Matrix {
         self.bits.clear();
         // The second row of zeros is that of the units which never decide a conflict.
         self.bits.resize(2 * self.word_count, 0);
-        for unit in live.fixed.units() {
+        for unit in live.fixed.units().filter(|&unit| self.strides.is_tested(unit)) {
             self.rows[unit.index()] = self.bits.len() as u32;
             self.bits.extend_from_slice(live.fixed.row(unit));
             self.touched.push(unit);

@@ -1,6 +1,7 @@
 //! Which pieces have the points that are taken.
 
 use super::{Footprint, Matrix, NO_OWNER, Patch, PieceId};
+use crate::subtarget::Strip;
 use crate::tables::{PhysReg, Tables};
 
 /// Marks an entry of `first_owners` that is itself the piece which has all of the word, as most have.
@@ -92,22 +93,58 @@ impl Matrix {
         tables: &Tables,
         reg: PhysReg,
         footprint: &Footprint,
-        mut accept: impl FnMut(PieceId) -> bool,
+        accept: impl FnMut(PieceId) -> bool,
     ) -> bool {
-        let contested = footprint.patches.get(footprint.contested.get());
-        if contested.is_some_and(|patch| !self.all_rivals_at(tables, reg, footprint, patch, &mut accept)) {
-            return false;
-        }
+        self.first_refusal(tables, reg, footprint, accept).is_none()
+    }
+
+    /// As [`Matrix::all_rivals`], but gives the patch in which it fails.
+    #[inline]
+    pub fn first_refusal<'a>(
+        &self,
+        tables: &Tables,
+        reg: PhysReg,
+        footprint: &'a Footprint,
+        mut accept: impl FnMut(PieceId) -> bool,
+    ) -> Option<&'a Patch> {
         for (unit, lanes) in footprint.units(tables, reg) {
             let row = self.rows[unit.index()];
-            for (place, patch) in footprint.patches.iter().enumerate() {
+            for patch in &footprint.patches {
                 if patch.lanes.overlaps(lanes) && !self.all_rivals_in(row, patch, &mut accept) {
-                    footprint.contested.set(place);
-                    return false;
+                    return Some(patch);
                 }
             }
         }
-        true
+        None
+    }
+
+    /// Lists the registers that are not ruled out by one unit in one patch, each with the greatest weight there.
+    /// `weight_of` gives none for a piece that has to stay.
+    #[inline]
+    pub fn glance(
+        &self,
+        strips: &[Strip],
+        footprint: &Footprint,
+        weight_of: impl Fn(PieceId) -> Option<f32>,
+        glances: &mut Vec<(PhysReg, f32)>,
+    ) {
+        let middle = footprint.patches[footprint.patches.len() / 2];
+        glances.clear();
+        for strip in strips {
+            let (offset, bits) =
+                strip.offset_of(middle.lanes, footprint.stride).map_or((0, 0), |it| (it, middle.bits));
+            for (reg, unit) in strip.regs(strip.members) {
+                let mut heaviest = 0.0;
+                let mut accept = |rival| {
+                    weight_of(rival)
+                        .map(|weight| heaviest = if weight > heaviest { weight } else { heaviest })
+                        .is_some()
+                };
+                if self.all_rivals_in(self.rows[unit + offset], &Patch { bits, ..middle }, &mut accept) {
+                    glances.push((reg, heaviest));
+                }
+            }
+        }
     }
 
     /// As [`Matrix::all_rivals`], in one of the footprint's patches.

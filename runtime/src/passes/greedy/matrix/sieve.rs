@@ -8,6 +8,7 @@ use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
 const FEW_TESTS: usize = 8;
 /// The tests beyond those, in one function, from which the sieve pays.
 const TESTS_BEFORE_SIEVE: usize = 200;
+const SAMPLE_SIZE: usize = 12;
 
 /// The state of 64 units in one word of their rows, a bit for each.
 #[derive(Clone, Copy, Default)]
@@ -78,32 +79,44 @@ impl Sieve {
     /// The members of a strip, less some that are taken at some point of the footprint.
     #[inline]
     pub fn maybe_free_throughout(&self, strip: &Strip, footprint: &Footprint) -> u64 {
-        self.sift(strip, footprint.stride, &footprint.patches, |crowd, patch| {
-            if patch.bits == u64::MAX { crowd.some } else { crowd.all }
-        })
+        // Of a long range, a sample rules out as many, and sooner than its first patches would.
+        let sample = footprint.patches.len() / SAMPLE_SIZE + 1;
+        let taken = |crowd: Crowd, patch: &Patch| if patch.bits == u64::MAX { crowd.some } else { crowd.all };
+        let members = self.sift(
+            strip,
+            strip.members,
+            footprint.stride,
+            footprint.patches.iter().step_by(sample),
+            taken,
+        );
+        if sample == 1 || members.count_ones() <= 1 {
+            return members;
+        }
+        self.sift(strip, members, footprint.stride, footprint.patches.iter(), taken)
     }
 
     /// The members of a strip, less some that are taken at every point of the patch.
     #[inline]
     pub fn maybe_free_somewhere(&self, strip: &Strip, stride: usize, patch: Patch) -> u64 {
-        self.sift(strip, stride, &[patch], |crowd, _| crowd.all)
+        self.sift(strip, strip.members, stride, [patch].iter(), |crowd, _| crowd.all)
     }
 
     #[inline(always)]
-    fn sift(
+    fn sift<'a>(
         &self,
         strip: &Strip,
+        mut members: u64,
         stride: usize,
-        patches: &[Patch],
+        patches: impl Iterator<Item = &'a Patch> + Clone,
         taken: impl Fn(Crowd, &Patch) -> u64,
     ) -> u64 {
-        let (crowds, mut members) = (&self.groups[strip.group][..], strip.members);
+        let crowds = &self.groups[strip.group][..];
         if crowds.is_empty() {
             return members;
         }
         let mut offset = 0;
         while let Some(&lanes) = strip.lanes.get(offset) {
-            for patch in patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
+            for patch in patches.clone().filter(|patch| patch.lanes.overlaps(lanes)) {
                 members &= !(taken(crowds[patch.word as usize], patch) >> offset);
                 if members == 0 {
                     return 0;
@@ -156,7 +169,17 @@ impl Matrix {
     pub fn first_free(&self, tables: &Tables, strips: &[Strip], footprint: &Footprint) -> Option<PhysReg> {
         strips.iter().find_map(|strip| {
             let members = self.sieve.maybe_free_throughout(strip, footprint);
-            strip.regs(members).find(|&reg| self.is_free(tables, reg, footprint))
+            if members == 0 {
+                return None;
+            }
+            // Nearly all that are left are taken in the first patch, which is quickest tested by itself.
+            let first = footprint.patches[0];
+            let (offset, bits) =
+                strip.offset_of(first.lanes, footprint.stride).map_or((0, 0), |it| (it, first.bits));
+            let is_open =
+                |unit: usize| self.bits[(self.rows[unit + offset] + first.word) as usize] & bits == 0;
+            let mut regs = strip.regs(members).filter(|it| is_open(it.1)).map(|it| it.0);
+            regs.find(|&reg| self.is_free(tables, reg, footprint))
         })
     }
 
@@ -181,7 +204,7 @@ impl Matrix {
             return 0;
         }
         for strip in strips.iter().rev() {
-            for reg in strip.regs(self.sieve.maybe_free_somewhere(strip, footprint.stride, patch)) {
+            for (reg, _) in strip.regs(self.sieve.maybe_free_somewhere(strip, footprint.stride, patch)) {
                 points &= taken(reg);
                 if points == 0 {
                     *freest = reg;

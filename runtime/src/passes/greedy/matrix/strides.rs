@@ -24,6 +24,12 @@ impl Strides {
         self.of_class.get(class.index()).map_or(1, |&stride| stride.into())
     }
 
+    /// Whether a unit needs a row.
+    #[inline]
+    pub fn is_tested(&self, unit: UnitId) -> bool {
+        self.of_class.is_empty() || self.leaders.contains(unit)
+    }
+
     pub fn choose(&mut self, machine: &Machine, fixed: &FixedRegs, pieces: &Pieces<'_>) {
         self.of_class.clear();
         self.classes.clear();
