@@ -253,7 +253,7 @@ impl Body {
     }
 
     /// Puts an instruction at the end of a block.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, block: Block, inst: Inst) {
         self.code_changes += 1;
         self.blocks.insts.push(&mut self.blocks.data[block.index()].insts, inst);

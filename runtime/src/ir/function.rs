@@ -72,17 +72,16 @@ impl<T: Target> Function<T> {
 impl<T: Target> Function<T> {
     /// Adds an instruction that [`inst!`](crate::inst) made to the end of `block`, with the ties and
     /// implicit operands of its opcode. A branch also gets an edge to each block that it names.
-    #[inline]
+    #[inline(always)]
     pub fn push<const N: usize>(&mut self, block: Block, inst: TypedInst<'_, T, N>) -> Inst {
-        let made = self.make(inst);
-        push(&mut self.body, block, made);
-        made
+        let operands = operands(&mut self.body, inst.operands());
+        push(&mut self.body, block, inst.opcode().id(), &operands)
     }
 
     /// Makes an instruction that is in no block yet, and adds no edge.
     #[inline]
     pub fn make<const N: usize>(&mut self, inst: TypedInst<'_, T, N>) -> Inst {
-        let operands = inst.operands().each_ref().map(|argument| operand(&mut self.body, argument));
+        let operands = operands(&mut self.body, inst.operands());
         make(&mut self.body, inst.opcode().id(), &operands)
     }
 
@@ -117,20 +116,22 @@ impl<T: Target> Function<T> {
     }
 }
 
-fn push(body: &mut Body, block: Block, inst: Inst) {
+/// One copy for each number of operands serves all targets and all callers.
+#[inline(never)]
+fn push<const N: usize>(body: &mut Body, block: Block, opcode: OpcodeId, operands: &[Operand; N]) -> Inst {
+    let flags = body.tables().inst(opcode).flags;
+    let inst = make(body, opcode, operands);
     body.append(block, inst);
-    if body.tables().inst(body.opcode(inst)).flags.intersects(InstFlags::TERMINATOR | InstFlags::BRANCH) {
-        for index in 0..body.operands(inst).len() {
-            if let Some(to) = body.operands(inst)[index].as_block() {
-                connect(body, block, to);
-            }
-        }
+    if flags.intersects(InstFlags::TERMINATOR | InstFlags::BRANCH) {
+        operands.iter().filter_map(|operand| operand.as_block()).for_each(|to| connect(body, block, to));
     }
+    inst
 }
 
+#[inline(always)]
 fn make(body: &mut Body, opcode: OpcodeId, operands: &[Operand]) -> Inst {
     let flags = body.tables().inst(opcode).flags;
-    body.frame.makes_calls |= flags.contains(InstFlags::CALL) && !flags.contains(InstFlags::RETURN);
+    body.frame.makes_calls |= flags & (InstFlags::CALL | InstFlags::RETURN) == InstFlags::CALL;
     body.new_inst(opcode, operands)
 }
 
@@ -140,7 +141,17 @@ fn connect(body: &mut Body, from: Block, to: Block) {
     }
 }
 
-#[inline]
+/// Inlined, each argument's kind is a constant.
+#[inline(always)]
+fn operands<const N: usize>(body: &mut Body, arguments: &[Argument<'_>; N]) -> [Operand; N] {
+    let mut operands = [Operand::NO_REG; N];
+    for index in 0..N {
+        operands[index] = operand(body, &arguments[index]);
+    }
+    operands
+}
+
+#[inline(always)]
 fn operand(body: &mut Body, argument: &Argument<'_>) -> Operand {
     let mut operand = match argument.value {
         Value::Virt(reg, part) => Operand::read(reg).with_sub_reg(part),

@@ -149,23 +149,25 @@ impl Body {
 
     /// Makes an instruction as its opcode describes it: with its ties and early clobbers, and with its
     /// implicit operands before any that are given.
-    #[inline]
+    #[inline(always)]
     pub fn new_inst(&mut self, opcode: OpcodeId, operands: &[Operand]) -> Inst {
-        let tables = self.tables();
-        let (defs, uses) = (tables.implicit_defs(opcode), tables.implicit_uses(opcode));
-        let inst = if defs.is_empty() && uses.is_empty() {
+        if self.tables().inst(opcode).is_plain() {
             self.new_raw_inst(opcode, operands)
         } else {
-            let explicit =
-                operands.iter().position(|operand| operand.is_implicit()).unwrap_or(operands.len());
-            let inst = self.new_raw_inst(opcode, &operands[..explicit]);
-            let (all, subtarget) = (&mut self.insts.operands, &self.subtarget);
-            all.extend(defs.iter().map(|&reg| Operand::implicit_def(subtarget.implicit_reg(reg))));
-            all.extend(uses.iter().map(|&reg| Operand::implicit_read(subtarget.implicit_reg(reg))));
-            all.extend_from_slice(&operands[explicit..]);
-            self.insts.data[inst.index()].operand_count = (operands.len() + defs.len() + uses.len()) as u32;
-            inst
-        };
+            self.new_constrained_inst(opcode, operands)
+        }
+    }
+
+    fn new_constrained_inst(&mut self, opcode: OpcodeId, operands: &[Operand]) -> Inst {
+        let tables = self.tables();
+        let (defs, uses) = (tables.implicit_defs(opcode), tables.implicit_uses(opcode));
+        let explicit = operands.iter().position(|operand| operand.is_implicit()).unwrap_or(operands.len());
+        let inst = self.new_raw_inst(opcode, &operands[..explicit]);
+        let (all, subtarget) = (&mut self.insts.operands, &self.subtarget);
+        all.extend(defs.iter().map(|&reg| Operand::implicit_def(subtarget.implicit_reg(reg))));
+        all.extend(uses.iter().map(|&reg| Operand::implicit_read(subtarget.implicit_reg(reg))));
+        all.extend_from_slice(&operands[explicit..]);
+        self.insts.data[inst.index()].operand_count = (operands.len() + defs.len() + uses.len()) as u32;
         self.apply_constraints(inst);
         inst
     }

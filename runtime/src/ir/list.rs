@@ -29,30 +29,31 @@ impl<T: Copy> ListPool<T> {
         &mut self.0[list.start as usize..][..list.len as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, list: &mut List, item: T) {
-        if list.len == list.capacity {
-            self.grow(list, item);
+        if list.capacity == 0 {
+            list.start = self.0.len() as u32;
         }
-        self.0[(list.start + list.len) as usize] = item;
+        let end = (list.start + list.len) as usize;
+        if end == self.0.len() {
+            self.0.push(item);
+            list.capacity += 1;
+        } else if list.len < list.capacity {
+            self.0[end] = item;
+        } else {
+            self.move_to_end(list, item);
+        }
         list.len += 1;
     }
 
-    #[inline]
-    fn grow(&mut self, list: &mut List, filler: T) {
+    /// Doubles the list's room, and fills the new half with `filler`.
+    #[inline(never)]
+    fn move_to_end(&mut self, list: &mut List, filler: T) {
         let end = self.0.len();
-        if list.capacity == 0 {
-            list.start = end as u32;
-        }
-        if (list.start + list.capacity) as usize == end {
-            self.0.push(filler);
-            list.capacity += 1;
-        } else {
-            self.0.extend_from_within(list.start as usize..(list.start + list.len) as usize);
-            list.start = end as u32;
-            list.capacity *= 2;
-            self.0.resize(end + list.capacity as usize, filler);
-        }
+        self.0.extend_from_within(list.start as usize..(list.start + list.len) as usize);
+        list.start = end as u32;
+        list.capacity *= 2;
+        self.0.resize(end + list.capacity as usize, filler);
     }
 
     #[inline]

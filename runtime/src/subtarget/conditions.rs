@@ -15,7 +15,7 @@ pub(super) struct Truths {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub(super) struct Answers {
     /// A bit for each of `Truths::questions`.
-    questions: u64,
+    pub questions: u64,
     pub frame: FrameShape,
 }
 
@@ -28,6 +28,13 @@ pub(super) struct FrameShape {
 }
 
 impl FrameShape {
+    pub const COUNT: usize = 16;
+
+    pub fn index(self) -> usize {
+        let bits = [self.makes_calls, self.realigns, self.has_frame_pointer, self.has_base_pointer];
+        bits.into_iter().fold(0, |index, bit| index << 1 | usize::from(bit))
+    }
+
     fn of(body: &Body, stack_alignment: u32) -> Self {
         let frame = &body.frame;
         let has = |key| body.attribute(key).is_some();

@@ -54,6 +54,26 @@ pub struct Restrictions {
 }
 
 impl Restrictions {
+    /// Whether it says nothing about registers.
+    #[inline]
+    pub(super) fn limits_nothing(&self) -> bool {
+        let Self {
+            reserved,
+            kept_for_lanes,
+            budgets,
+            class_budgets,
+            callee_saved,
+            stack_pointer,
+            has_opaque_spills: _,
+        } = self;
+        reserved.is_empty()
+            && kept_for_lanes.is_empty()
+            && budgets.is_empty()
+            && class_budgets.is_empty()
+            && callee_saved.is_none()
+            && stack_pointer.is_none()
+    }
+
     /// The count that was set for a budget.
     pub fn budget(&self, name: &str) -> Option<u32> {
         self.budgets.iter().find(|budget| budget.0 == name).map(|budget| budget.1)

@@ -1,6 +1,6 @@
 //! The registers that one function may use.
 
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use super::conditions::{Answers, FrameShape, Truths};
 use super::grain::Grain;
@@ -49,43 +49,26 @@ pub struct ClassInfo {
     pub(super) grain: OnceLock<Grain>,
 }
 
-/// All that a machine depends on, beyond its subtarget.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    answers: Answers,
-    restrictions: Restrictions,
-}
-
-/// A JIT may give every function its own restrictions; it must not leak a machine for each.
-const MAX_CACHED_MACHINES: usize = 256;
-
 /// For a target without a `StackShape`: no object is too aligned for its stack.
-const UNLIMITED_ALIGNMENT: u32 = 1 << 31;
+pub(super) const UNLIMITED_ALIGNMENT: u32 = 1 << 31;
 
 impl Machine {
     /// The machine of a function. Allocation does not change the answer.
     pub fn of(body: &Body) -> Arc<Self> {
-        let subtarget = body.subtarget();
-        let mut restrictions = body.restrictions.clone();
+        let (subtarget, own) = (body.subtarget(), &body.restrictions);
+        let mut restrictions = match own.limits_nothing() {
+            true => Restrictions { has_opaque_spills: own.has_opaque_spills, ..Restrictions::default() },
+            false => own.clone(),
+        };
         subtarget.target.hooks().restrict(body, &mut restrictions);
-        let shape = subtarget.applying(body.tables().rules().stack_shapes).next();
-        let answers = subtarget.truths.ask(body, shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1));
-        let key = Key { answers, restrictions };
-        if let Some(machine) = subtarget.machines.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return Arc::clone(machine);
-        }
-        let machine = Arc::new(Self::new(subtarget, &key));
-        let mut machines = subtarget.machines.write().unwrap_or_else(PoisonError::into_inner);
-        if machines.len() >= MAX_CACHED_MACHINES {
-            machines.clear();
-        }
-        Arc::clone(machines.entry(key).or_insert(machine))
+        let answers = subtarget.truths.ask(body, subtarget.stack_alignment);
+        subtarget.machines.get(subtarget, answers, restrictions)
     }
 
-    fn new(subtarget: &Subtarget, Key { answers, restrictions }: &Key) -> Self {
+    pub(super) fn new(subtarget: &Subtarget, answers: Answers, restrictions: &Restrictions) -> Self {
         let tables = subtarget.tables();
         let rules = tables.rules();
-        let truths = Truths::evaluate(rules, &subtarget.features, subtarget.hw_mode, *answers);
+        let truths = Truths::evaluate(rules, &subtarget.features, subtarget.hw_mode, answers);
         let all_regs = || (0..tables.reg_count()).map(PhysReg::new);
         let constant_regs = || all_regs().filter(|&reg| tables.is_constant(reg)).collect();
         let mut reserved_units: IdSet<UnitId> = units_of(tables, &restrictions.reserved).collect();
@@ -145,7 +128,7 @@ impl Machine {
             callee_saved_units: units_of(tables, &callee_saved).collect(),
             callee_saved,
             stack_pointer,
-            stack_alignment: shape.map_or(UNLIMITED_ALIGNMENT, |shape| shape.1),
+            stack_alignment: subtarget.stack_alignment,
             frame_rule,
             cost_column,
             classes: (0..tables.class_count()).map(|_| OnceLock::new()).collect(),

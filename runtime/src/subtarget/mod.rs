@@ -4,6 +4,7 @@
 //! function sees it: its reserved registers, allocation orders, and the code for copies and spills.
 //! Functions that give the same answers to the rules' conditions share one.
 
+mod cache;
 mod conditions;
 mod copy;
 mod exec_mask;
@@ -22,9 +23,7 @@ mod template;
 mod wave;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock, RwLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::strips::Strip;
 pub(crate) use self::system::check_system;
@@ -35,6 +34,7 @@ pub use rewrite::RewritePlan;
 pub(crate) use spill::OPAQUE_INST;
 pub use spill::{SlotPart, SpillPlan};
 
+use self::cache::MachineCache;
 use self::conditions::Truths;
 use crate::suggest::did_you_mean;
 use crate::tables::rules::{ExecutionMask, Guarded};
@@ -52,7 +52,8 @@ pub struct Subtarget {
     execution_mask: Option<&'static ExecutionMask>,
     narrowed: Vec<(PhysReg, PhysReg)>,
     constant_regs: OnceLock<Vec<PhysReg>>,
-    machines: RwLock<FxHashMap<machine::Key, Arc<Machine>>>,
+    stack_alignment: u32,
+    machines: MachineCache,
 }
 
 /// A name that the target does not know.
@@ -136,7 +137,7 @@ impl Subtarget {
         let truths = Truths::of_subtarget(rules, &on, hw_mode);
         let execution_mask = truths.applying(rules.execution_masks).next();
         let narrowed = truths.applying(rules.narrowed_implicit_regs).copied().collect();
-        let machines = RwLock::default();
+        let stack_shape = truths.applying(rules.stack_shapes).next();
         Ok(Arc::new(Self {
             constant_regs: OnceLock::new(),
             target,
@@ -147,7 +148,8 @@ impl Subtarget {
             truths,
             execution_mask,
             narrowed,
-            machines,
+            stack_alignment: stack_shape.map_or(machine::UNLIMITED_ALIGNMENT, |shape| shape.1),
+            machines: MachineCache::default(),
         }))
     }
 

@@ -18,7 +18,8 @@ pub struct InstDesc {
     named_operands: u32,
     size: u32,
     num_operands: u16,
-    num_defs: u16,
+    num_defs: u8,
+    is_plain: u8,
     num_implicit_defs: u16,
     num_implicit_uses: u16,
 }
@@ -188,6 +189,13 @@ impl InstDesc {
     #[inline(always)]
     pub const fn num_operands(&self) -> usize {
         self.num_operands as usize
+    }
+
+    /// Whether it has no implicit operand, tie or early clobber.
+    #[cfg(feature = "passes")]
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_plain != 0
     }
 
     /// The size of its encoding in bytes, or 0 if that is not fixed.

@@ -62,15 +62,13 @@ pub(super) fn inst_tables(records: &Records, model: &Model, data: &mut Data) -> 
         let signature = &model[inst.signature];
         let (first_operand, named_operands) = signatures[inst.signature.index()];
         let first_implicit = implicit_regs.add([&inst.implicit_defs[..], &inst.implicit_uses].concat());
-        let [operands, defs, implicit_defs, implicit_uses] = [
-            signature.operands.len(),
-            signature.num_defs,
-            inst.implicit_defs.len(),
-            inst.implicit_uses.len(),
-        ]
-        .map(|count| count as u16);
+        let [operands, implicit_defs, implicit_uses] =
+            [signature.operands.len(), inst.implicit_defs.len(), inst.implicit_uses.len()]
+                .map(|count| count as u16);
+        let is_free = |operand: &Operand| operand.tied_to.is_none() && !operand.is_early_clobber;
+        let is_plain = implicit_defs == 0 && implicit_uses == 0 && signature.operands.iter().all(is_free);
         let flags = *flags.entry(inst.flags).or_insert_with(|| runtime_flags(inst.flags));
-        let counts = (operands, defs, implicit_defs, implicit_uses);
+        let counts = (operands, signature.num_defs as u8, is_plain, implicit_defs, implicit_uses);
         descs.number((flags, first_operand, first_implicit, named_operands, inst.size, counts)) as u16
     });
     let desc_of_opcode = data.array("OPCODES", desc_of_opcode);
