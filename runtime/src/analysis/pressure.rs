@@ -10,18 +10,28 @@ use crate::tables::{LaneMask, PressureSetId, VirtRegOrUnit};
 /// A tuple counts by its live lanes. The function must have no PHIs.
 #[derive(Default)]
 pub struct RegisterPressure {
-    curves: Vec<(PressureSetId, Vec<u32>)>,
+    /// By set.
+    curves: Vec<Curve>,
+    /// Where some weight comes or goes, and in which sets.
+    changes: Vec<(Point, i32, &'static [PressureSetId])>,
+}
+
+#[derive(Default)]
+struct Curve {
+    highest: Vec<u32>,
+    level: i32,
+    since: Point,
 }
 
 impl RegisterPressure {
     /// The sets in which something is live, in order.
     pub fn sets(&self) -> impl Iterator<Item = PressureSetId> {
-        self.curves.iter().map(|curve| curve.0)
+        (0..self.curves.len()).map(PressureSetId::new).filter(|&set| !self.curve(set).is_empty())
     }
 
     /// For each index, the highest pressure at any of its points. Empty if nothing is live in the set.
     pub fn curve(&self, set: PressureSetId) -> &[u32] {
-        self.curves.iter().find(|curve| curve.0 == set).map_or(&[], |curve| &curve.1)
+        self.curves.get(set.index()).map_or(&[], |curve| &curve.highest)
     }
 
     /// The highest pressure anywhere.
@@ -35,33 +45,57 @@ impl Analysis for RegisterPressure {
 
     fn compute(&mut self, body: &Body, analyses: &mut Analyses) {
         let (tables, live) = (body.tables(), analyses.get::<LiveIntervals>(body));
-        let point_count = Point::before(live.numbering().index_count() as u32).0 as usize;
-        let mut changes = std::collections::BTreeMap::<PressureSetId, Vec<i32>>::new();
+        self.changes.clear();
         for key in live.keys() {
-            let (sets, weight, whole) = match key {
+            let of_unit;
+            let (sets, weight, whole, segments) = match key {
                 VirtRegOrUnit::Unit(unit) => {
-                    (tables.unit_pressure_sets(unit), tables.unit_weight(unit), LaneMask::ALL)
+                    of_unit = live.interval(key);
+                    (tables.unit_pressure_sets(unit), tables.unit_weight(unit), LaneMask::ALL, &of_unit[..])
                 }
                 VirtRegOrUnit::Virt(reg) => {
                     let class = body.class(reg);
-                    (tables.pressure_sets(class), tables.class(class).weight, live.whole(reg))
+                    (
+                        tables.pressure_sets(class),
+                        tables.class(class).weight,
+                        live.whole(reg),
+                        live.segments(reg),
+                    )
                 }
             };
-            let segments = live.interval(key);
-            for &set in sets {
-                let changes = changes.entry(set).or_insert_with(|| vec![0; point_count]);
-                for segment in &segments {
-                    let weight = (weight * segment.lanes.count()).div_ceil(whole.count()) as i32;
-                    changes[segment.start.0 as usize] += weight;
-                    changes[segment.end.0 as usize] -= weight;
-                }
+            for segment in segments.iter().filter(|_| !sets.is_empty()) {
+                let weight = (weight * segment.lanes.count()).div_ceil(whole.count()) as i32;
+                self.changes.extend([(segment.start, weight, sets), (segment.end, -weight, sets)]);
             }
         }
-        self.curves.clear();
-        for (set, mut pressures) in changes {
-            (1..point_count).for_each(|point| pressures[point] += pressures[point - 1]);
-            let highest = |points: &[i32]| points.iter().fold(0, |most, &it| most.max(it as u32));
-            self.curves.push((set, pressures.chunks(4).map(highest).collect()));
+        self.changes.sort_unstable_by_key(|change| change.0);
+
+        let index_count = live.numbering().index_count();
+        self.curves.iter_mut().for_each(Curve::clear);
+        self.curves.resize_with(tables.pressure_set_count(), Curve::default);
+        for &(point, weight, sets) in &self.changes {
+            sets.iter().for_each(|set| self.curves[set.index()].change(point, weight, index_count));
         }
+    }
+}
+
+impl Curve {
+    fn clear(&mut self) {
+        self.highest.clear();
+        (self.level, self.since) = (0, Point(0));
+    }
+
+    /// Changes come in the order of their points. The last brings the level back to zero.
+    #[inline]
+    fn change(&mut self, point: Point, weight: i32, index_count: usize) {
+        if self.highest.is_empty() {
+            self.highest.resize(index_count, 0);
+        }
+        if self.level > 0 && self.since < point {
+            let (first, last) = (self.since.index() as usize, Point(point.0 - 1).index() as usize);
+            self.highest[first] = self.highest[first].max(self.level as u32);
+            self.highest[first + 1..=last].fill(self.level as u32);
+        }
+        (self.level, self.since) = (self.level + weight, point);
     }
 }

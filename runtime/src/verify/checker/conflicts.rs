@@ -31,9 +31,10 @@ impl Conflicts {
         let both =
             |a: &Link, b: &Link| format!("{} and {}", spell(after, new[a.new]), spell(after, new[b.new]));
 
-        let mut early_virt_regs = FxHashMap::default();
+        let (mut early_virt_regs, mut has_early) = (FxHashMap::default(), false);
         for link in links.iter().filter(|link| new[link.new].is_def()) {
             let is_early = new[link.new].is_early_clobber();
+            has_early |= is_early;
             if old[link.old].is_early_clobber()
                 && !is_early
                 && before.opcode(pair.old) == after.opcode(pair.new)
@@ -51,7 +52,9 @@ impl Conflicts {
                 }
             }
         }
-        for link in links.iter().filter(|it| new[it.new].is_use() && !new[it.new].has(OperandFlags::INTERNAL))
+        let endangered = if has_early { links } else { &[] };
+        for link in
+            endangered.iter().filter(|it| new[it.new].is_use() && !new[it.new].has(OperandFlags::INTERNAL))
         {
             let source = new[link.new];
             let in_same_virt_reg = source.virt().filter(|_| source.reads()).and_then(|reg| {

@@ -76,7 +76,12 @@ impl Pieces {
     }
 
     pub fn whole(&mut self, origin: Origin) -> Contents {
-        self.all.push(Piece { start: 0, bits: ALL_BITS, origin, offset: 0 });
+        self.single(Piece { start: 0, bits: ALL_BITS, origin, offset: 0 })
+    }
+
+    #[inline]
+    fn single(&mut self, piece: Piece) -> Contents {
+        self.all.push(piece);
         Contents(self.all.len() as u32 - 1, self.all.len() as u32)
     }
 
@@ -100,8 +105,10 @@ impl Pieces {
         Contents(first as u32, self.all.len() as u32)
     }
 
+    #[inline]
     pub fn slice(&mut self, contents: Contents, from: u32, bits: u32) -> Contents {
-        self.join(&[(contents, from, bits, 0)])
+        let &[only] = self.get(contents) else { return self.join(&[(contents, from, bits, 0)]) };
+        only.clip(from, bits, 0).map_or(Contents::UNDEFINED, |piece| self.single(piece))
     }
 
     /// `old`, with the `bits` bits of `new` from `from` in place of those from `to`.

@@ -51,6 +51,7 @@ enum Item {
 }
 
 impl Pair<'_> {
+    #[inline(always)]
     fn operands(&self) -> (&[Operand], &[Operand]) {
         (self.setting.before.operands(self.old), self.setting.after.operands(self.new))
     }
@@ -63,7 +64,8 @@ impl Pair<'_> {
         };
         let is_same = before.opcode(self.old) == after.opcode(self.new)
             && new.get(old.len()..)?.iter().all(|operand| operand.is_implicit())
-            && members(before, self.old) == members(after, self.new);
+            && (before.opcode(self.old) != OpcodeId::BUNDLE
+                || members(before, self.old) == members(after, self.new));
         let mut links = Links::new();
         (is_same && (0..old.len()).all(|it| self.link(it, it, SubRegId::NONE, &mut links))).then_some(links)
     }
@@ -180,6 +182,7 @@ impl Pair<'_> {
     }
 
     /// Whether a new operand can stand for an old one. If they carry a value, that adds a link.
+    #[inline(always)]
     fn link(&self, from: usize, to: usize, part: SubRegId, links: &mut Links) -> bool {
         let (Setting { before, after, .. }, (old, new)) = (self.setting, self.operands());
         let (old, new) = (old[from], new[to]);

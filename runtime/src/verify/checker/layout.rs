@@ -6,6 +6,7 @@
 
 use std::cell::OnceCell;
 
+use super::contents::Cell;
 use crate::tables::{ClassId, HwModeId, PhysReg, SubRegId, Tables};
 
 /// The layouts of one target in one hardware mode, each worked out on first use.
@@ -23,6 +24,8 @@ pub(super) struct RegLayout {
     pub spans: Vec<Span>,
     /// Cells outside the register that a write to it sets: the rest of RAX, for EAX.
     pub extension: Vec<PhysReg>,
+    /// Those of the spans and of the extension.
+    pub cells: Vec<Cell>,
     /// Cells that are declared to alias it.
     pub aliases: Vec<PhysReg>,
 }
@@ -47,13 +50,6 @@ pub(super) struct Run {
     pub in_part: u32,
     pub in_whole: u32,
     pub bits: u32,
-}
-
-impl RegLayout {
-    /// The cells that hold the register, and those of its extension.
-    pub fn cells(&self) -> impl Iterator<Item = PhysReg> {
-        self.spans.iter().map(|span| span.cell).chain(self.extension.iter().copied())
-    }
 }
 
 fn unset<T>(count: usize) -> impl Iterator<Item = OnceCell<T>> {
@@ -92,7 +88,10 @@ impl Layouts {
                 .filter(|&it| self.is_leaf(it) && tables.units(it).len() > 1);
             let aliases =
                 aliased.flat_map(|cell| tables.aliases(cell)).filter(|&it| self.is_leaf(it)).collect();
-            Box::new(RegLayout { extension: tables.super_regs(reg).filter(widens).collect(), aliases, spans })
+            let extension: Vec<_> = tables.super_regs(reg).filter(widens).collect();
+            let cells =
+                spans.iter().map(|span| &span.cell).chain(&extension).map(|it| it.index() as Cell).collect();
+            Box::new(RegLayout { cells, extension, aliases, spans })
         })
     }
 

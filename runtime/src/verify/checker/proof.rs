@@ -5,7 +5,6 @@
 //! comes up again, round a loop, is assumed: that is induction on the length of the path.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::Setting;
 use super::contents::{ALL_BITS, Contents, Origin, Piece};
@@ -42,26 +41,38 @@ pub(super) struct Prover {
     links: FxHashMap<(Inst, Inst), Option<Links>>,
 }
 
-type Stretch = SmallVec<[Piece; 4]>;
+/// Some bits of some pieces, as if they started at 0.
+#[derive(Clone, Copy)]
+struct Window<'a> {
+    pieces: &'a [Piece],
+    from: u32,
+    bits: u32,
+}
 
-fn clipped(trace: &Trace, contents: Contents, from: u32, bits: u32) -> Stretch {
-    trace.storage.pieces.get(contents).iter().filter_map(|piece| piece.clip(from, bits, 0)).collect()
+impl<'a> Window<'a> {
+    fn of(trace: &'a Trace, contents: Contents, from: u32, bits: u32) -> Self {
+        Self { pieces: trace.storage.pieces.get(contents), from, bits }
+    }
+
+    fn pieces(self) -> impl Iterator<Item = Piece> {
+        self.pieces.iter().filter_map(move |piece| piece.clip(self.from, self.bits, 0))
+    }
 }
 
 /// What some bits of a merge are on the edge from the predecessor with this index.
-fn incoming(
+fn incoming<'a>(
     setting: &Setting<'_>,
-    trace: &mut Trace,
+    trace: &'a mut Trace,
     (merge, offset): (Origin, u32),
     bits: u32,
     (index, from): (usize, Node),
-) -> Stretch {
+) -> Window<'a> {
     let contents = match merge {
         Origin::Merge(_, cell) => trace.storage.get(setting, At::EndOf(from), cell),
         Origin::Phi(phi) => trace.read(phi, index),
         _ => unreachable!("only a merge has edges"),
     };
-    clipped(trace, contents, offset, bits)
+    Window::of(trace, contents, offset, bits)
 }
 
 impl Prover {
@@ -93,35 +104,15 @@ impl Prover {
     }
 
     fn claim_link(&mut self, setting: &Setting<'_>, old: Inst, new: Inst, link: Link, node: Option<Node>) {
-        let range = setting.machine.tables().sub_reg_range(link.part, setting.machine.hw_mode());
-        let start = range.filter(|_| link.part.is_some()).map_or(0, |range| range.0);
-        let bits = link.bits.min(bits_read(setting, old, link.old));
-        let wanted = clipped(&self.old, self.old.read(old, link.old), 0, bits);
-        let found = clipped(&self.new, self.new.read(new, link.new), start, ALL_BITS);
-        self.claim_pieces(&wanted, &found, false, node);
-    }
-
-    fn claim_pieces(&mut self, wanted: &[Piece], found: &[Piece], is_too_new: bool, node: Option<Node>) {
-        let first = self.pending.len();
-        for want in wanted.iter().filter(|want| !matches!(want.origin, Origin::Clobber(_))) {
-            let mut claim = |start, bits, found| {
-                let wanted = (want.origin, want.offset + start);
-                self.pending.push((Claim { wanted, found, bits, is_too_new }, node));
-            };
-            let mut covered = 0;
-            for piece in found.iter().filter_map(|piece| piece.clip(want.start, want.bits, 0)) {
-                if covered < piece.start {
-                    claim(covered, piece.start - covered, (Origin::Undefined, 0));
-                }
-                claim(piece.start, piece.bits, (piece.origin, piece.offset));
-                covered = piece.start + piece.bits;
-            }
-            if covered < want.bits {
-                claim(covered, want.bits - covered, (Origin::Undefined, 0));
-            }
+        let mut wanted = Window::of(&self.old, self.old.read(old, link.old), 0, link.bits);
+        if wanted.pieces.is_empty() {
+            return;
         }
-        // The lowest bits are tried first, so that a message speaks of those.
-        self.pending[first..].reverse();
+        wanted.bits = link.bits.min(bits_read(setting, old, link.old));
+        let range = || setting.machine.tables().sub_reg_range(link.part, setting.machine.hw_mode());
+        let start = link.part.is_some().then(range).flatten().map_or(0, |range| range.0);
+        let found = Window::of(&self.new, self.new.read(new, link.new), start, ALL_BITS);
+        claim_pieces(&mut self.pending, wanted, found, false, node);
     }
 
     /// Says whether a claim may hold, and adds those that it rests on.
@@ -145,13 +136,15 @@ impl Prover {
             return true;
         }
         for (index, &from) in setting.graph.node(join).predecessors.iter().enumerate() {
-            let on_edge = |trace: &mut Trace, (origin, offset), merge| match merge == Some(join) {
-                true => incoming(setting, trace, (origin, offset), claim.bits, (index, from)),
-                false => Stretch::from_slice(&[Piece { start: 0, bits: claim.bits, origin, offset }]),
+            let [old_alone, new_alone] = [claim.wanted, claim.found]
+                .map(|(origin, offset)| [Piece { start: 0, bits: claim.bits, origin, offset }]);
+            let on_edge = |trace, bits, merge, pieces| match merge == Some(join) {
+                true => incoming(setting, trace, bits, claim.bits, (index, from)),
+                false => Window { pieces, from: 0, bits: claim.bits },
             };
-            let wanted = on_edge(&mut self.old, claim.wanted, old_merge);
-            let found = on_edge(&mut self.new, claim.found, new_merge);
-            self.claim_pieces(&wanted, &found, claim.is_too_new, Some(from));
+            let wanted = on_edge(&mut self.old, claim.wanted, old_merge, &old_alone);
+            let found = on_edge(&mut self.new, claim.found, new_merge, &new_alone);
+            claim_pieces(&mut self.pending, wanted, found, claim.is_too_new, Some(from));
         }
         true
     }
@@ -175,8 +168,8 @@ impl Prover {
             };
             if seen.insert((join, origin, start, bits, offset)) {
                 for (index, &from) in setting.graph.node(join).predecessors.iter().enumerate() {
-                    let pieces = incoming(setting, &mut self.old, (origin, offset), bits, (index, from));
-                    pending.extend(pieces.into_iter().map(|it| Piece { start: start + it.start, ..it }));
+                    let window = incoming(setting, &mut self.old, (origin, offset), bits, (index, from));
+                    pending.extend(window.pieces().map(|it| Piece { start: start + it.start, ..it }));
                 }
             }
         }
@@ -225,6 +218,36 @@ impl Prover {
         }
         true
     }
+}
+
+/// Adds a claim for each stretch of bits over which both sides have one origin.
+fn claim_pieces(
+    pending: &mut Vec<(Claim, Option<Node>)>,
+    wanted: Window<'_>,
+    found: Window<'_>,
+    is_too_new: bool,
+    node: Option<Node>,
+) {
+    let first = pending.len();
+    for want in wanted.pieces().filter(|want| !matches!(want.origin, Origin::Clobber(_))) {
+        let mut claim = |start, bits, found| {
+            let wanted = (want.origin, want.offset + start);
+            pending.push((Claim { wanted, found, bits, is_too_new }, node));
+        };
+        let mut covered = 0;
+        for piece in found.pieces().filter_map(|piece| piece.clip(want.start, want.bits, 0)) {
+            if covered < piece.start {
+                claim(covered, piece.start - covered, (Origin::Undefined, 0));
+            }
+            claim(piece.start, piece.bits, (piece.origin, piece.offset));
+            covered = piece.start + piece.bits;
+        }
+        if covered < want.bits {
+            claim(covered, want.bits - covered, (Origin::Undefined, 0));
+        }
+    }
+    // The lowest bits are tried first, so that a message speaks of those.
+    pending[first..].reverse();
 }
 
 /// An operand reads no more than its class holds, or the result that it is tied to, as when a scalar

@@ -37,11 +37,16 @@ const MAX_SLOT_BYTES: u64 = 1 << 20;
 
 impl SlotAccess {
     /// As the instruction's marks and notes state it.
+    #[inline(always)]
     pub fn of(body: &Body, inst: Inst) -> Option<Self> {
-        let marks = body.marks(inst);
+        let marks = body.marks(inst) & (InstMarks::LOADS_SPILL | InstMarks::STORES_SPILL);
+        if marks.is_empty() { None } else { Self::marked(body, inst, marks) }
+    }
+
+    fn marked(body: &Body, inst: Inst, marks: InstMarks) -> Option<Self> {
         let (loads, stores) =
             (marks.contains(InstMarks::LOADS_SPILL), marks.contains(InstMarks::STORES_SPILL));
-        let mut operands = body.operands(inst).iter().enumerate().take_while(|_| loads || stores);
+        let mut operands = body.operands(inst).iter().enumerate();
         let (operand, slot) = operands.find_map(|(index, operand)| Some((index, operand.as_slot()?)))?;
         let whole = (0, body.frame[slot].size.min(MAX_SLOT_BYTES) as u32);
         let (offset, bytes) = body.notes(inst).slot_part.map_or(whole, |part| (part.0.into(), part.1.into()));

@@ -23,6 +23,7 @@ pub(super) struct Storage {
     node: Node,
     node_start: Time,
     now: Time,
+    last_call: Time,
     current: Vec<(Time, Contents)>,
     written: Vec<Cell>,
     ends: FxHashMap<(Node, Cell), (Time, Contents)>,
@@ -92,7 +93,8 @@ impl Storage {
                 let mut own = units().filter(|it| tables.units(cell).contains(it.0));
                 own.any(|it| it.1.is_empty() || it.1.overlaps(live_in.lanes))
             };
-            for reg in setting.layouts.reg(live_in.reg).cells().filter(is_live) {
+            let cells = setting.layouts.reg(live_in.reg).cells.iter();
+            for reg in cells.map(|&cell| PhysReg::new(cell as usize)).filter(is_live) {
                 let cell = reg.index() as Cell;
                 let is_unwound = mask.is_some_and(|mask| !tables.mask_preserves(mask, reg));
                 let origin = if is_unwound { Origin::Arrival(node, cell) } else { Origin::Merge(node, cell) };
@@ -109,6 +111,7 @@ impl Storage {
 
     pub fn call(&mut self, inst: Inst, mask: RegMaskId) {
         self.now += 1;
+        self.last_call = self.now;
         let calls = &mut self.calls[self.node as usize];
         calls.retain(|call| call.1 != mask);
         calls.push((self.now, mask, inst));
@@ -123,7 +126,19 @@ impl Storage {
         *held = (self.now, contents);
     }
 
+    #[inline(always)]
     pub fn get(&mut self, setting: &Setting<'_>, at: At, cell: Cell) -> Contents {
+        let (written, contents) = self.current[cell as usize];
+        let is_safe = cell >= self.first_virt
+            || written > self.last_call && !setting.machine.tables().is_constant(PhysReg::new(cell as usize));
+        if matches!(at, At::Now) && written >= self.node_start && is_safe {
+            return contents;
+        }
+        self.search(setting, at, cell)
+    }
+
+    /// For a cell that another node has written, or that a call may have destroyed.
+    fn search(&mut self, setting: &Setting<'_>, at: At, cell: Cell) -> Contents {
         let (node, held) = match at {
             At::Now => {
                 (self.node, Some(self.current[cell as usize]).filter(|held| held.0 >= self.node_start))
@@ -192,7 +207,7 @@ impl Storage {
                     parts.push((contents, 0, span.bits, span.start));
                 }
             }
-            None => {}
+            None => return Contents::UNDEFINED,
         }
         self.pieces.join(&parts)
     }
@@ -247,6 +262,7 @@ impl Storage {
 }
 
 /// The register that has the part `index` of an operand, and which part of it that is.
+#[inline(always)]
 fn locate(body: &Body, operand: Operand, index: SubRegId) -> Option<(AnyReg, SubRegId)> {
     Some(match operand.reg()? {
         AnyReg::Phys(reg) => (body.tables().sub_reg(reg, index)?.into(), SubRegId::NONE),

@@ -54,6 +54,22 @@ struct Walk<'a> {
     move_extension: Contents,
 }
 
+/// The cells of an operand.
+enum Cells<'a> {
+    One(Cell),
+    Many(&'a [Cell]),
+}
+
+impl Cells<'_> {
+    #[inline(always)]
+    fn as_slice(&self) -> &[Cell] {
+        match self {
+            Self::One(cell) => std::slice::from_ref(cell),
+            Self::Many(cells) => cells,
+        }
+    }
+}
+
 impl Trace {
     /// `original` is the trace of the function before the pass, unless that is the one being walked.
     pub fn walk(&mut self, setting: &Setting<'_>, body: &Body, original: Option<&Self>) -> Result<(), Error> {
@@ -123,7 +139,8 @@ impl Trace {
     }
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    #[inline(always)]
     fn read(&mut self, at: At, operand: Operand, index: SubRegId) -> Contents {
         match operand.is_use() && !operand.has(OperandFlags::UNDEF | OperandFlags::DEBUG) {
             true => self.trace.storage.read(self.setting, self.body, at, operand, index),
@@ -265,24 +282,24 @@ impl Walk<'_> {
         self.forget_last(inst);
     }
 
-    fn cells(&self, operand: Operand) -> SmallVec<[Cell; 8]> {
+    #[inline(always)]
+    fn cells(&self, operand: Operand) -> Cells<'a> {
         match operand.reg() {
-            Some(AnyReg::Phys(reg)) => {
-                self.setting.layouts.reg(reg).cells().map(|it| it.index() as Cell).collect()
-            }
-            Some(AnyReg::Virt(reg)) => SmallVec::from_slice(&[self.trace.storage.virt_cell(reg)]),
-            None => SmallVec::new(),
+            Some(AnyReg::Phys(reg)) => Cells::Many(&self.setting.layouts.reg(reg).cells),
+            Some(AnyReg::Virt(reg)) => Cells::One(self.trace.storage.virt_cell(reg)),
+            None => Cells::Many(&[]),
         }
     }
 
     fn note_touches(&mut self, inst: Inst) {
         for &operand in self.body.operands(inst) {
-            for cell in self.cells(operand) {
+            let (reads, is_live) = (operand.reads(), operand.is_def() && !operand.is_dead());
+            for &cell in self.cells(operand).as_slice() {
                 let touches = &mut self.trace.touches[cell as usize];
-                if operand.reads() {
+                if reads {
                     touches.read = self.trace.turn;
                 }
-                if operand.is_def() && !operand.is_dead() {
+                if is_live {
                     touches.live = self.trace.turn;
                 }
             }
@@ -301,7 +318,12 @@ impl Walk<'_> {
             if let Some(mask) = operand.as_reg_mask() {
                 self.trace.storage.call(inst, mask);
             }
-            let cells = if operand.is_def() { self.cells(operand) } else { SmallVec::new() };
+            if !operand.is_def() {
+                self.trace.writes.push(false);
+                continue;
+            }
+            let cells = self.cells(operand);
+            let cells = cells.as_slice();
             let is_listed = || {
                 operand.phys().is_some_and(|it| body.tables().implicit_defs(body.opcode(inst)).contains(&it))
             };
@@ -309,13 +331,13 @@ impl Walk<'_> {
             let writes =
                 !cells.is_empty() && (!operand.is_implicit() || computes && (is_first() || is_listed()));
             self.trace.writes.push(writes);
-            let is_reserved = operand.phys().is_some_and(|reg| machine.is_reserved(reg));
-            for cell in cells {
+            let is_reserved = || operand.phys().is_some_and(|reg| machine.is_reserved(reg));
+            for &cell in cells {
                 let touches = &mut self.trace.touches[cell as usize];
                 let is_lost = if writes {
                     operand.is_undef() && operand.virt().is_some()
                 } else {
-                    touches.read != turn && !is_reserved
+                    touches.read != turn && !is_reserved()
                 };
                 if writes {
                     touches.written = turn;
@@ -335,7 +357,7 @@ impl Walk<'_> {
         for &operand in self.body.operands(inst) {
             let is_last = operand.is_dead() || operand.is_kill() && operand.reads();
             if is_last && operand.phys().is_some_and(|reg| !self.setting.machine.is_reserved(reg)) {
-                for cell in self.cells(operand) {
+                for &cell in self.cells(operand).as_slice() {
                     if self.trace.touches[cell as usize].live != self.trace.turn {
                         self.trace.storage.set(cell, Contents::UNDEFINED);
                     }
