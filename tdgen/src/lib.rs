@@ -10,6 +10,7 @@ pub mod model;
 pub mod records;
 mod source;
 mod syntax;
+mod threads;
 
 pub use config::{Config, Generated, build};
 pub use diagnostic::{Diagnostic, Error, Severity};

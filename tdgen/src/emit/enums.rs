@@ -38,14 +38,20 @@ pub(super) struct Variant<'a> {
     pub summary: &'a str,
 }
 
-/// Writes every enum of [`NAMES`].
-pub(super) fn write_all(out: &mut Output<'_>, model: &Model) {
-    let records = out.records;
+/// An enum's source, which unlike tokens can come from another thread.
+pub(super) struct Enum {
+    name: String,
+    text: String,
+    last_variant: Option<String>,
+}
+
+/// Every enum of [`NAMES`], with its field of the runtime's `NameTables`.
+pub(super) fn common(records: &Records, model: &Model) -> Vec<(Enum, &'static str)> {
     let [opcode, op_name, reg, unit, sub_reg, class, pressure_set, mask, feature, processor, hw_mode] = NAMES;
     let plain = |name, record| Variant { name, record, summary: "" };
-    let mut add = |name: &str, field: &str, doc, variants: Vec<Variant<'_>>| {
-        let field = format_ident!("{field}");
-        out.write_enum(&format_ident!("{name}"), doc, &variants, quote!(tdgen_data::TABLES.names.#field));
+    let mut enums = Vec::new();
+    let mut add = |name: &str, field, doc, variants: Vec<Variant<'_>>| {
+        enums.push((Enum::new(records, name, doc, &variants), field));
     };
 
     let operands: Vec<String> =
@@ -116,6 +122,7 @@ pub(super) fn write_all(out: &mut Output<'_>, model: &Model) {
     add(processor, "processors", "A processor, named as for `--mcpu`.", processors.collect());
     let modes = model.hw_modes.iter().map(|mode| plain(&mode.name, mode.record));
     add(hw_mode, "hw_modes", "A hardware mode, which picks sizes and operand classes.", modes.collect());
+    enums
 }
 
 impl Output<'_> {
@@ -125,22 +132,30 @@ impl Output<'_> {
         let prefix = format!("ENUM_{}", self.type_names.len());
         let names = self.data.names(&format!("{prefix}_NAMES"), variants.iter().map(|variant| variant.name));
         let names = self.data.export(&prefix, quote!(Names), names);
-        self.write_enum(&name, doc, variants, quote!(tdgen_data::#names));
+        self.add_enum(Enum::new(self.records, &name.to_string(), doc, variants), quote!(tdgen_data::#names));
         name
     }
 
-    fn write_enum(&mut self, name: &Ident, doc: &str, variants: &[Variant<'_>], names: TokenStream) {
-        let idents = ident::variants(variants.iter().map(|variant| variant.name));
-        push_enum(&mut self.enums, self.records, name, doc, variants, &idents);
-        let last = idents.last().map(|last| format_ident!("{last}")).into_iter();
+    pub(super) fn add_enum(&mut self, Enum { name, text, last_variant }: Enum, names: TokenStream) {
+        self.enums.push(text);
+        let (name, last) = (format_ident!("{name}"), last_variant.iter().map(|last| format_ident!("{last}")));
         self.items.extend(quote!(::tdgen_runtime::dense_enum!(#name, #names #(, #last)*);));
+    }
+}
+
+impl Enum {
+    fn new(records: &Records, name: &str, doc: &str, variants: &[Variant<'_>]) -> Self {
+        let (mut idents, mut text) =
+            (ident::variants(variants.iter().map(|variant| variant.name)), String::new());
+        push_enum(&mut text, records, name, doc, variants, &idents);
+        Self { name: name.to_owned(), text, last_variant: idents.pop() }
     }
 }
 
 fn push_enum(
     out: &mut String,
     records: &Records,
-    name: &Ident,
+    name: &str,
     doc: &str,
     variants: &[Variant<'_>],
     idents: &[String],

@@ -21,6 +21,7 @@ use quote::{format_ident, quote};
 use crate::Error;
 use crate::model::{ChosenField, InstrMapping, Model, Searchable, TsField};
 use crate::records::Records;
+use crate::threads::side_by_side;
 use data::Data;
 
 /// What to generate besides what every target gets.
@@ -47,7 +48,7 @@ pub enum HookSource {
 /// The parts of the file, as they are gathered.
 struct Output<'a> {
     records: &'a Records,
-    enums: String,
+    enums: Vec<String>,
     items: TokenStream,
     data: Data,
     type_names: Vec<String>,
@@ -64,13 +65,8 @@ const RESERVED_TYPES: &str = "TsFlags Row Option Some None Clone Copy Debug Defa
 pub fn generate(records: &Records, model: &Model, options: &Options) -> Result<String, Error> {
     let target = target_name(model);
     let type_names = reserved_types().chain([target.as_str()]).map(String::from).collect();
-    let mut out = Output {
-        records,
-        enums: String::new(),
-        items: TokenStream::new(),
-        data: Data::default(),
-        type_names,
-    };
+    let mut out =
+        Output { records, enums: Vec::new(), items: TokenStream::new(), data: Data::default(), type_names };
     let target = format_ident!("{target}");
     let doc = match model.record {
         Some(def) => docs::of_def(records.record(def), "The target"),
@@ -96,9 +92,13 @@ pub fn generate(records: &Records, model: &Model, options: &Options) -> Result<S
         #hooks
     });
 
-    enums::write_all(&mut out, model);
-    let tables = tables(records, model, &mut out.data)?;
-    out.data.export("TABLES", quote!(Tables), tables);
+    let (tables, enums) =
+        side_by_side(|| tables(records, model, &mut out.data), || enums::common(records, model));
+    for (common, field) in enums {
+        let field = format_ident!("{field}");
+        out.add_enum(common, quote!(tdgen_data::TABLES.names.#field));
+    }
+    out.data.export("TABLES", quote!(Tables), tables?);
     out.items.extend(methods::ts_flags(&TsField::derive_all(records)));
     let fields =
         options.fields.iter().map(|(class, field)| ChosenField::derive(records, model, class, field));
@@ -198,7 +198,11 @@ impl Output<'_> {
             env!("CARGO_PKG_VERSION"),
             ". Edit the .td files instead.\n\n"
         );
-        Ok([header, &self.enums, &format(self.items)?, open_module, &self.data.text, "}\n"].concat())
+        let items = format(self.items)?;
+        let mut parts = vec![header];
+        parts.extend(self.enums.iter().map(String::as_str));
+        parts.extend([&items, open_module, &self.data.text, "}\n"]);
+        Ok(parts.concat())
     }
 }
 

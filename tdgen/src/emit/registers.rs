@@ -1,5 +1,6 @@
 //! The tables of registers, units, masks and sub-register indices.
 
+use fixedbitset::Block;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -148,25 +149,33 @@ fn alias_runs(model: &Model) -> impl Iterator<Item = Vec<Run>> {
     for (unit, runs) in model.units.iter().zip(&mut unit_runs) {
         unit.registers.iter().for_each(|&reg| extend_runs(runs, reg));
     }
+    let mut aliases = FixedBitSet::with_capacity(model.registers.len() + 1);
     model.registers.iter().enumerate().map(move |(own, reg)| {
-        let mut pieces: Vec<Run> = Vec::new();
-        reg.units.iter().for_each(|unit| pieces.extend_from_slice(&unit_runs[unit.index()]));
-        pieces.sort_unstable();
-        pieces.dedup_by(|next, (first, len)| {
-            let joins = next.0 <= *first + *len;
-            if joins {
-                *len = (*len).max(next.0 + next.1 - *first);
-            }
-            joins
-        });
-        let own = own as u16;
-        if let Some(at) = pieces.iter().position(|&(first, len)| (first..first + len).contains(&own)) {
-            let (first, len) = pieces[at];
-            let around = [(first, own - first), (own + 1, first + len - own - 1)];
-            pieces.splice(at..=at, around.into_iter().filter(|run| run.1 > 0));
+        aliases.clear();
+        for &(first, len) in reg.units.iter().flat_map(|unit| &unit_runs[unit.index()]) {
+            aliases.insert_range(first.into()..usize::from(first) + usize::from(len));
         }
-        pieces
+        aliases.remove(own);
+        runs_of(&aliases)
     })
+}
+
+/// The set's last bit must be clear.
+fn runs_of(set: &FixedBitSet) -> Vec<Run> {
+    let (mut runs, mut carry, mut start) = (Vec::new(), 0, None);
+    for (at, &word) in set.as_slice().iter().enumerate() {
+        let mut edges = word ^ (word << 1 | carry);
+        carry = word >> (Block::BITS - 1);
+        while edges != 0 {
+            let edge = (at as u32 * Block::BITS + edges.trailing_zeros()) as u16;
+            match start.take() {
+                Some(first) => runs.push((first, edge - first)),
+                None => start = Some(edge),
+            }
+            edges &= edges - 1;
+        }
+    }
+    runs
 }
 
 /// A word for every 64 units, so that passes can zip the row with their own sets.

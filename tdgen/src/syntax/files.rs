@@ -40,7 +40,11 @@ impl Source {
 /// or with any line ends.
 fn decode(bytes: &[u8]) -> Arc<str> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
 }
 
 impl<'p> Files<'p> {

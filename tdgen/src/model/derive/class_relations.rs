@@ -10,7 +10,13 @@ use super::classes::WrittenClass;
 use crate::model::queries::entry;
 use crate::model::{Class, ClassId, Model, RegId, SubRegId};
 
-/// Fills in the classes but for their lanes and pressure. Returns whether each makes a pressure set.
+/// The fields of a [`Class`] that relate it to others through sub-registers.
+pub struct PartRelations {
+    pub sub_reg_classes: Vec<(SubRegId, ClassId)>,
+    pub super_reg_classes: Vec<(SubRegId, FixedBitSet)>,
+}
+
+/// Fills in the classes but for their lanes, pressure and [`PartRelations`]. Returns whether each makes a pressure set.
 pub fn install(model: &mut Model, drafts: Vec<Draft>, written: &[WrittenClass]) -> Vec<bool> {
     let mut order: Vec<usize> = (0..drafts.len()).collect();
     order.sort_by_key(|&at| (drafts[at].size, Reverse(drafts[at].regs.len()), &drafts[at].name));
@@ -64,7 +70,6 @@ pub fn install(model: &mut Model, drafts: Vec<Draft>, written: &[WrittenClass]) 
     }
     tell_names_apart(model);
     find_minimal_classes(model);
-    relate_through_sub_regs(model);
     makes_pressure_set
 }
 
@@ -116,7 +121,7 @@ fn find_minimal_classes(model: &mut Model) {
     }
 }
 
-fn relate_through_sub_regs(model: &mut Model) {
+pub fn relate_through_sub_regs(model: &Model) -> Vec<PartRelations> {
     let holders = part_holders(model);
     let count = model.classes.len();
 
@@ -131,14 +136,16 @@ fn relate_through_sub_regs(model: &mut Model) {
             }
         }
     }
-    for (class, wholes) in model.class_ids().zip(wholes) {
+    let relations = |(class, wholes): (ClassId, FxHashMap<_, _>)| {
         let fitting = |&(index, whole)| Some((index, sub_reg_class(model, &holders, class, whole, index)?));
-        let sub_reg_classes = model[class].with_sub_reg.iter().filter_map(fitting).collect();
-        let class = &mut model.classes[class.index()];
-        class.sub_reg_classes = sub_reg_classes;
-        class.super_reg_classes = wholes.into_iter().collect();
-        class.super_reg_classes.sort_unstable_by_key(|&(index, _)| index);
-    }
+        let mut super_reg_classes: Vec<_> = wholes.into_iter().collect();
+        super_reg_classes.sort_unstable_by_key(|&(index, _)| index);
+        PartRelations {
+            sub_reg_classes: model[class].with_sub_reg.iter().filter_map(fitting).collect(),
+            super_reg_classes,
+        }
+    };
+    model.class_ids().zip(wholes).map(relations).collect()
 }
 
 /// For each class and each index that all its members have, the classes that hold all those parts.

@@ -23,13 +23,12 @@ mod subtargets;
 mod units;
 mod weights;
 
-use std::{panic, thread};
-
 use rustc_hash::FxHashMap;
 
 use super::Model;
 use crate::Error;
 use crate::records::{Record, Records};
+use crate::threads::side_by_side;
 
 impl Model {
     /// Derives the model of the target that `records` describe.
@@ -41,11 +40,10 @@ impl Model {
             ..Self::default()
         };
         subtargets::derive(&mut model, records)?;
-        let (register_file, drafts) = thread::scope(|scope| {
-            let drafts = scope.spawn(|| instructions::read(records, target));
-            let register_file = derive_register_file(&mut model, records);
-            (register_file, drafts.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-        });
+        let (register_file, drafts) = side_by_side(
+            || derive_register_file(&mut model, records),
+            || instructions::read(records, target),
+        );
         register_file?;
         instructions::link(&mut model, drafts?)?;
         model.rules = super::rules::Rules::derive(&model, records)?;
@@ -72,7 +70,11 @@ fn derive_register_file(model: &mut Model, records: &Records) -> Result<(), Erro
     indices.install(model);
     check_index_names(model, records)?;
     lanes::derive(model, records)?;
-    let weights = weights::balance(model);
+    let (relations, weights) =
+        side_by_side(|| class_relations::relate_through_sub_regs(model), || weights::balance(model));
+    for (class, found) in model.classes.iter_mut().zip(relations) {
+        (class.sub_reg_classes, class.super_reg_classes) = (found.sub_reg_classes, found.super_reg_classes);
+    }
     pressure::derive(model, records, &weights, &makes_pressure_set)?;
     masks::derive(model, records)
 }

@@ -80,9 +80,10 @@ fn can_copy(model: &Model, moves: &MoveRules, to: RegId, from: RegId) -> bool {
     if has_rule(to, from) {
         return true;
     }
-    let mut missing = lanes(model, model[to].sub_regs.iter());
+    // The direct parts are few, and mostly suffice.
+    let mut missing = lanes(model, model[to].parts.iter());
     model[to].covered_by_sub_regs
-        && model[to].sub_regs.iter().any(|&(index, part)| {
+        && model[to].parts.iter().chain(&model[to].sub_regs).any(|&(index, part)| {
             let lanes = model[index].lanes;
             if lanes & missing != 0 && model.sub_reg(from, index).is_some_and(|from| has_rule(part, from)) {
                 missing &= !lanes;
