@@ -187,7 +187,7 @@ pub fn instruction_count(functions: &[Body]) -> usize {
     functions.iter().map(|body| body.all_insts().count()).sum()
 }
 
-fn download(places: &Places, Program { package, version, folder, .. }: Program) -> Result<PathBuf> {
+pub fn download(places: &Places, Program { package, version, folder, .. }: Program) -> Result<PathBuf> {
     let project = places.cache.join(package);
     fs::create_dir_all(&project)?;
     let manifest = format!(

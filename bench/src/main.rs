@@ -30,8 +30,12 @@ struct Options {
 enum Section {
     /// Reading .td files and generating tables, beside llvm-tblgen.
     Tablegen,
+    /// A crate that generates a target in build.rs, with and without optimisation of the generator.
+    Build,
     /// Both allocators on RISC-V, beside regalloc2 and LLVM.
     Allocators,
+    /// The exec-mask passes and both allocators on AMDGPU, beside LLVM.
+    Gpu,
     /// One function of ten instructions, beside regalloc2.
     Jit,
     /// The whole tdgen-llc process, beside llc.
@@ -81,6 +85,8 @@ fn main() -> Result<()> {
         let tables = match section {
             Section::Tablegen => sections::tablegen::run(&places, &options),
             Section::Allocators => sections::allocators::run(&places),
+            Section::Build => sections::build::run(&places),
+            Section::Gpu => sections::gpu::run(&places),
             Section::Jit => sections::jit::run(),
             Section::Command => sections::command::run(&places),
             Section::Features => sections::features::run(&places),

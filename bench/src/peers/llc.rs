@@ -42,20 +42,27 @@ pub fn allocation(corpus: &Corpus, input: &Path, output: &Path) -> Command {
 
 /// The CPU time of the allocation passes alone, and the spills and reloads that they add.
 pub fn allocate(corpus: &Corpus, scratch: &Path) -> Result<(Duration, usize)> {
-    let (mut seconds, mut accesses) = (0.0, 0);
+    let (mut time, mut accesses) = (Duration::ZERO, 0);
     for file in &corpus.files {
-        let report = String::from_utf8(run(allocation(corpus, file, scratch).arg("-time-passes"))?.stderr)?;
-        let (_, table) = report.split_once("Pass execution timing report").context("llc gave no times")?;
-        for row in table.lines().take_while(|row| !row.ends_with(" Total")) {
-            // Each column is "seconds (percent%)". The last is wall time, and the one before it CPU time.
-            let mut columns = row.rsplit("%)").map(str::trim);
-            if columns.next().is_some_and(|name| PASSES.iter().any(|pass| name.starts_with(pass))) {
-                let cpu = columns.nth(1).and_then(|column| column.split(' ').next());
-                seconds += cpu.context("a row of llc's times lacks a column")?.parse::<f64>()?;
-            }
-        }
+        let times = pass_times(&mut allocation(corpus, file, scratch))?;
+        let counted = times.iter().filter(|(name, _)| PASSES.iter().any(|pass| name.starts_with(pass)));
+        time += counted.map(|row| row.1).sum::<Duration>();
         let allocated = tdgen_runtime::mir::parse(&std::fs::read_to_string(scratch)?, &corpus.subtarget()?)?;
         accesses += allocated.iter().map(crate::sections::spill_accesses).sum::<usize>();
     }
-    Ok((Duration::from_secs_f64(seconds), accesses))
+    Ok((time, accesses))
+}
+
+/// Runs llc, and gives the name and the CPU time of each of its passes.
+pub fn pass_times(llc: &mut Command) -> Result<Vec<(String, Duration)>> {
+    let report = String::from_utf8(run(llc.arg("-time-passes"))?.stderr)?;
+    let (_, table) = report.split_once("Pass execution timing report").context("llc gave no times")?;
+    let rows = table.lines().take_while(|row| !row.ends_with(" Total")).filter(|row| row.contains("%)"));
+    let parse = |row: &str| {
+        // Each column is "seconds (percent%)". The last is wall time, and the one before it CPU time.
+        let mut columns = row.rsplit("%)").map(str::trim);
+        let name = columns.next()?.to_owned();
+        Some((name, Duration::from_secs_f64(columns.nth(1)?.split(' ').next()?.parse().ok()?)))
+    };
+    rows.map(|row| parse(row).with_context(|| format!("cannot read llc's time in `{row}`"))).collect()
 }

@@ -49,6 +49,10 @@ impl Function {
         self.insts.len()
     }
 
+    pub fn kind(&self, inst: usize) -> Kind {
+        self.insts[inst].1
+    }
+
     pub fn clear(&mut self) {
         self.operands.clear();
         self.insts.clear();

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use regalloc2::Algorithm;
+use tdgen_runtime::constraints::Allocator;
 use tdgen_runtime::{OptLevel, Pipeline};
 
 use super::spill_accesses;
 use crate::corpus::{self, Corpus, LUA, RISCV, SQLITE, ZLIB};
-use crate::peers::{llc, regalloc2::Allocator, translation::translate};
+use crate::peers::{constraints::Description, llc, regalloc2 as peer, translation::translate};
 use crate::table::{Table, nanoseconds_each, ratio};
 use crate::{Places, measure};
 
@@ -17,8 +18,9 @@ pub fn run(places: &Places) -> Result<Vec<Table>> {
 }
 
 fn compare(places: &Places, title: &'static str, level: OptLevel, algorithm: Algorithm) -> Result<Table> {
-    let spills = "Spills and reloads: tdgen / regalloc2 / LLVM";
-    let headings = ["Program", "Instructions", "tdgen, ns each", "regalloc2", "LLVM", spills];
+    let spills = "Spills and reloads: tdgen / constraints / regalloc2 / LLVM";
+    let headings =
+        ["Program", "Instructions", "tdgen, ns each", "By constraints", "regalloc2", "LLVM", spills];
     let mut table = Table::new(title, &headings);
     for program in [ZLIB, LUA, SQLITE] {
         let corpus = Corpus::of(places, program, RISCV, level)?;
@@ -26,7 +28,7 @@ fn compare(places: &Places, title: &'static str, level: OptLevel, algorithm: Alg
         let count = corpus::instruction_count(&functions);
         let translated: Vec<_> = functions.iter().map(translate).collect();
 
-        let mut peer = Allocator::new(algorithm);
+        let mut peer = peer::Allocator::new(algorithm);
         let peer_spills = translated.iter().map(|it| peer.run_checked(it)).sum::<Result<usize>>()?;
         let peer_time = measure::each(&translated, |function| peer.run(function).map(drop))?;
         let (llvm_time, llvm_spills) = llc::allocate(&corpus, &places.cache.join("out.mir"))?;
@@ -36,14 +38,21 @@ fn compare(places: &Places, title: &'static str, level: OptLevel, algorithm: Alg
         functions.iter_mut().try_for_each(|body| pipeline.run(body))?;
         let spills: usize = functions.iter().map(spill_accesses).sum();
 
+        let described: Vec<_> = translated.iter().map(Description::of).collect();
+        let (mut allocator, subtarget) = (Allocator::new(level), corpus.subtarget()?);
+        let mut by_constraints = |it: &Description| it.allocate(allocator.function("f", &subtarget));
+        let constrained_spills = described.iter().map(&mut by_constraints).sum::<Result<usize>>()?;
+        let constrained_time = measure::each(&described, |it| by_constraints(it))?;
+
         let beside = |other| format!("{} ({})", nanoseconds_each(other, count), ratio(other, time));
         table.add([
             program.name.to_owned(),
             count.to_string(),
             nanoseconds_each(time, count),
+            nanoseconds_each(constrained_time, count),
             beside(peer_time),
             beside(llvm_time),
-            format!("{spills} / {peer_spills} / {llvm_spills}"),
+            format!("{spills} / {constrained_spills} / {peer_spills} / {llvm_spills}"),
         ]);
     }
     Ok(table)

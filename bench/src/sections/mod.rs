@@ -1,8 +1,10 @@
 //! One module for each group of tables.
 
 pub mod allocators;
+pub mod build;
 pub mod command;
 pub mod features;
+pub mod gpu;
 pub mod jit;
 pub mod scaling;
 pub mod tablegen;

@@ -10,7 +10,7 @@ use crate::measure::{self, Cost};
 use crate::table::{Table, megabytes, milliseconds, ratio};
 use crate::{Options, Places};
 
-const TARGETS: [&str; 3] = ["X86", "RISCV", "AMDGPU"];
+pub const TARGETS: [&str; 3] = ["X86", "RISCV", "AMDGPU"];
 const INSTALLED: &str = "/usr/include/llvm-22";
 
 struct Input {
