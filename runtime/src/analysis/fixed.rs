@@ -95,6 +95,12 @@ impl FixedRegs {
         }
     }
 
+    /// Whether a register is known to have no unit that is followed.
+    #[inline]
+    pub fn ignores(&self, reg: PhysReg) -> bool {
+        self.tracked_counts[reg.index()] == 0
+    }
+
     /// An instruction's reads have to come before its writes.
     #[inline]
     pub fn read(&mut self, machine: &Machine, reg: PhysReg, index: u32) {

@@ -151,10 +151,11 @@ impl LiveIntervals {
     fn scan(&mut self, body: &Body, machine: &Machine, inst: Inst) {
         let index = self.numbering.push(inst);
         let operands = body.operands(inst);
-        let mut writes_fixed = false;
+        // The operands from the first that writes a fixed register. Those come after all reads.
+        let mut late = None;
         let flags = match body.opcode(inst) {
             OpcodeId::INLINEASM_BR => {
-                writes_fixed = true;
+                late = Some(operands);
                 AccessFlags::empty()
             }
             OpcodeId::COPY | OpcodeId::SUBREG_TO_REG => {
@@ -165,19 +166,23 @@ impl LiveIntervals {
             OpcodeId::KILL if !operands.iter().any(|operand| operand.is_def()) => AccessFlags::FAKE,
             _ => AccessFlags::empty(),
         };
-        for &operand in operands {
+        let mut rest = operands;
+        while let [operand, after @ ..] = rest {
+            let operand = *operand;
             match operand.value() {
                 OperandValue::Virt(reg) if self.whole(reg).any() => {
                     self.note(body, machine, reg, operand, index, flags)
                 }
-                OperandValue::Phys(_) if operand.is_def() => writes_fixed = true,
+                OperandValue::Phys(reg) if self.fixed.ignores(reg) => {}
+                OperandValue::Phys(_) if operand.is_def() => late = late.or(Some(rest)),
                 OperandValue::Phys(reg) if operand.reads() => self.fixed.read(machine, reg, index),
                 OperandValue::RegMask(mask) => self.fixed.clobber(mask, index),
                 _ => {}
             }
+            rest = after;
         }
-        if writes_fixed {
-            for &def in operands.iter().filter(|operand| operand.is_def()) {
+        if let Some(late) = late {
+            for &def in late.iter().filter(|operand| operand.is_def()) {
                 if let Some(reg) = def.phys() {
                     self.fixed.write(machine, reg, def, index);
                 }

@@ -50,7 +50,13 @@ impl Grain {
     fn coarse(tables: &Tables, order: &[PhysReg], parts: &ClassParts) -> Option<Self> {
         let width = tables.units(*order.first()?).len();
         let mut grain = Self { stride: (width / parts.narrowest().count()).max(2), ..Self::default() };
-        let mut checked_lanes = &[][..];
+        if !(1..=64).contains(&width) || !width.is_multiple_of(grain.stride) {
+            return None;
+        }
+        // A bit for each leader among the 64 units that start with one.
+        let pattern = (0..64).step_by(grain.stride).fold(0u64, |all, place| all | 1 << place);
+        let mut leaders = vec![0; tables.unit_count() / 64 + 2];
+        let (mut followers, mut checked_lanes) = (leaders.clone(), &[][..]);
         for &reg in order {
             let (units, lanes) = (tables.units(reg), tables.unit_lanes(reg));
             if units.len() != width {
@@ -60,18 +66,20 @@ impl Grain {
                 checked_lanes = lanes;
                 lanes.chunks(grain.stride).try_for_each(|run| grain.add_run(run, parts))?;
             }
-            for run in units.chunks(grain.stride) {
-                if run[run.len() - 1].index() - run[0].index() != grain.stride - 1 {
+            let step = if is_consecutive(units) { width } else { grain.stride };
+            for runs in units.chunks(step) {
+                if !is_consecutive(runs) {
                     return None;
                 }
-                grain.leaders.insert(run[0]);
+                let (first, all) = (runs[0].index(), u64::MAX >> (64 - runs.len()));
+                add_bits(&mut leaders, first, all & pattern);
+                add_bits(&mut followers, first, all & !pattern);
             }
         }
+        grain.leaders.insert_words(&leaders);
+        grain.followers.insert_words(&followers);
         if grain.leaders.iter().any(|unit| tables.is_artificial(tables.unit_root(unit))) {
             return None;
-        }
-        for unit in grain.leaders.iter() {
-            grain.followers.extend((1..grain.stride).map(|offset| UnitId::new(unit.index() + offset)));
         }
         grain.units = grain.leaders.clone();
         grain.units.union_with(&grain.followers);
@@ -89,4 +97,20 @@ impl Grain {
         }
         Some(())
     }
+}
+
+/// Whether sorted units leave no number out, and there are any.
+#[inline]
+pub(super) fn is_consecutive(units: &[UnitId]) -> bool {
+    units
+        .first()
+        .zip(units.last())
+        .is_some_and(|(first, last)| last.index() - first.index() == units.len() - 1)
+}
+
+#[inline]
+fn add_bits(words: &mut [u64], first: usize, bits: u64) {
+    let wide = u128::from(bits) << (first % 64);
+    words[first / 64] |= wide as u64;
+    words[first / 64 + 1] |= (wide >> 64) as u64;
 }

@@ -233,7 +233,8 @@ impl Machine {
         let usable = |reg: &PhysReg| !self.is_reserved(*reg) && !self.excluded.contains(*reg);
         let mut order: Vec<_> =
             ruled.map_or(members, |order| order.1).iter().copied().filter(usable).collect();
-        let saved: Vec<_> = order.extract_if(.., |reg| self.is_callee_saved(*reg)).collect();
+        let saves_any = !self.callee_saved.is_empty();
+        let saved: Vec<_> = order.extract_if(.., |reg| saves_any && self.is_callee_saved(*reg)).collect();
         let caller_saved_count = order.len();
         order.extend(saved);
         let scale = rules.spill_weight_scales.iter().find(|scale| tables.is_sub_class(class, scale.0));

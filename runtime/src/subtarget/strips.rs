@@ -1,6 +1,7 @@
 //! An allocation order, cut into runs whose registers can be tested together, a bit for each.
 
 use super::ClassInfo;
+use super::grain::is_consecutive;
 use crate::tables::{LaneMask, PhysReg, Tables};
 
 /// Neighbours in an order that have one shape, and whose first units ascend within one group of 64.
@@ -9,7 +10,7 @@ pub(crate) struct Strip {
     pub group: usize,
     /// A bit for each register, at the place of its first unit in the group.
     pub members: u64,
-    /// The lanes of a member's first units, as far as those have consecutive numbers.
+    /// The lanes of a member's units if those have consecutive numbers, or else of its first.
     pub lanes: &'static [LaneMask],
     regs: [PhysReg; 64],
 }
@@ -47,10 +48,14 @@ fn cut_into_strips(tables: &Tables, order: &[PhysReg]) -> Vec<Strip> {
     for &reg in order {
         let units = tables.units(reg);
         let first = units.first().map_or(0, |unit| unit.index());
-        let width = units.iter().zip(first..).take(64).take_while(|it| it.0.index() == it.1).count();
+        let width = if is_consecutive(units) { units.len().min(64) } else { units.len().min(1) };
         let (group, place, lanes) = (first / 64, first % 64, &tables.unit_lanes(reg)[..width]);
         match strips.last_mut() {
-            Some(strip) if strip.group == group && strip.members >> place == 0 && strip.lanes == lanes => {
+            Some(strip)
+                if strip.group == group
+                    && strip.members >> place == 0
+                    && (std::ptr::eq(strip.lanes, lanes) || strip.lanes == lanes) =>
+            {
                 strip.members |= 1 << place;
                 strip.regs[place] = reg;
             }

@@ -32,7 +32,7 @@ impl Run<'_> {
     /// The best register that is free for the piece, which has been measured, and its best hint if that is not.
     #[inline(never)]
     pub(super) fn free_reg(&mut self, id: PieceId) -> (Option<PhysReg>, Option<PhysReg>) {
-        if !self.pieces[id].has_hints() && !self.has_preferences {
+        if !self.pieces[id].has_hints() {
             return (self.first_free_reg(id), None);
         }
         let hints = self.hints(id);
@@ -46,13 +46,7 @@ impl Run<'_> {
     #[inline(never)]
     fn first_free_reg(&mut self, id: PieceId) -> Option<PhysReg> {
         let info = self.machine.class(self.pieces[id].class);
-        let first = if self.matrix.sifts(info) {
-            self.matrix.first_free(self.tables, info.strips(self.tables), self.footprint)?
-        } else {
-            let place = info.order.iter().position(|&reg| self.is_free(reg));
-            self.matrix.note_search(info, place.unwrap_or(info.order.len()));
-            info.order[place?]
-        };
+        let first = self.matrix.first_free(self.tables, info, self.footprint)?;
         let cost = self.machine.cost_per_use(first);
         if cost == 0 {
             return Some(first);
@@ -66,7 +60,7 @@ impl Run<'_> {
     /// Gives a register to the piece, which has been measured.
     #[inline]
     pub(super) fn assign(&mut self, id: PieceId, reg: PhysReg) {
-        self.matrix.take(self.tables, reg, self.footprint, id);
+        self.matrix.take(self.live, reg, self.footprint, id);
         self.pieces[id].reg = Some(reg);
         self.announce(id, Some(reg));
     }
@@ -74,7 +68,7 @@ impl Run<'_> {
     pub(super) fn unassign(&mut self, id: PieceId) {
         if let Some(reg) = self.pieces[id].reg.take() {
             self.matrix.outline(self.other_footprint, self.pieces.segments(id), self.pieces[id].class);
-            self.matrix.release(self.tables, reg, self.other_footprint, id);
+            self.matrix.release(self.live, reg, self.other_footprint, id);
             self.announce(id, None);
         }
     }

@@ -229,6 +229,7 @@ impl Run<'_> {
                 depth: old.depth.saturating_add(1),
                 has_virtual_copies: old.has_virtual_copies,
                 has_fixed_copies: old.has_fixed_copies,
+                has_preference: old.has_preference,
                 ..Piece::new(old.value, old.class, segments, accesses)
             };
             piece.hint = chosen.filter(|_| group.colour == Colour::Chosen);

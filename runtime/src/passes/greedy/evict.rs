@@ -26,7 +26,7 @@ impl Run<'_> {
             self.weigh(id);
             if let Some(reg) = self.pieces[id].reg {
                 self.matrix.outline(self.other_footprint, self.pieces.segments(id), self.pieces[id].class);
-                self.matrix.take(self.tables, reg, self.other_footprint, id);
+                self.matrix.take(self.live, reg, self.other_footprint, id);
             }
         }
     }

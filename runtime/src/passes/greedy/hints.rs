@@ -45,7 +45,7 @@ impl Copies {
 }
 
 impl Run<'_> {
-    /// Notes the two sides of each copy, and which pieces have any. All pieces are still whole values.
+    /// Notes the two sides of each copy, and which pieces have hints. All pieces are still whole values.
     pub(super) fn survey_copies(&mut self) {
         let filler = Side { reg: AnyReg::Phys(PhysReg::default()), part: SubRegId::NONE, latest: None };
         let Copies { places, sides } = self.sides;
@@ -53,6 +53,11 @@ impl Run<'_> {
         sides.clear();
         sides.reserve(self.live.copies.len() + 1);
         sides.push([filler; 2]);
+        for (value, _) in self.body.noted_virt_regs().filter(|(_, notes)| notes.preferred.is_some()) {
+            if let Some(piece) = self.pieces.whole_mut(value) {
+                piece.has_preference = true;
+            }
+        }
         for &index in &self.live.copies {
             let sides = self.decode_copy(index).filter(|sides| sides[0].reg != sides[1].reg);
             self.sides.places[index as usize] = sides.map_or(0, |_| self.sides.sides.len() as u32);

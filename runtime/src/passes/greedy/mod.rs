@@ -96,8 +96,6 @@ struct Run<'a> {
     splitter: &'a mut Splitter,
     carver: &'a mut Carver,
     sides: &'a mut Copies,
-    /// Whether some virtual register may name the register that it prefers.
-    has_preferences: bool,
     /// By index: whether the instruction already does without the register of one operand.
     is_folded: &'a mut Vec<bool>,
     folds: &'a mut Vec<(VirtReg, u32, Fold)>,
@@ -181,7 +179,6 @@ impl GreedyAllocator {
             splitter: &mut state.splitter,
             carver: &mut state.carver,
             sides: &mut state.copies,
-            has_preferences: body.noted_virt_regs().any(|(_, notes)| notes.preferred.is_some()),
             is_folded: &mut state.is_folded,
             folds: &mut allocation.folds,
             shared: &mut allocation.shared,
@@ -195,7 +192,8 @@ impl GreedyAllocator {
         context.count("greedy.evictions", run.eviction_count);
         context.count("greedy.links", run.link_count);
         context.count("greedy.splits", run.split_count);
-        publish(body, &Pieces::new(&mut state.pieces, &live), &state.values, &mut allocation);
+        let maybe_split = if run.split_count == 0 { &[] } else { &state.values[..] };
+        publish(body, &Pieces::new(&mut state.pieces, &live), maybe_split, &mut allocation);
         allocation.allocator = Some(state);
         context.analyses.put(body, allocation);
         Ok(())

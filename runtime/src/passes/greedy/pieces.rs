@@ -32,6 +32,8 @@ pub(super) struct Piece {
     pub has_virtual_copies: bool,
     /// Whether some copy of its value has a fixed register on the other side that it could take.
     pub has_fixed_copies: bool,
+    /// Whether its value names a register that it prefers.
+    pub has_preference: bool,
     /// It can only evict pieces with a lower number, and those inherit its own.
     pub cascade: u32,
     /// The cost of its accesses for each point; infinite if it cannot be split, NaN until it is needed.
@@ -52,6 +54,7 @@ impl Piece {
             has_failed: false,
             has_virtual_copies: false,
             has_fixed_copies: false,
+            has_preference: false,
             cascade: 0,
             weight,
             segments,
@@ -66,7 +69,7 @@ impl Piece {
 
     #[inline]
     pub fn has_hints(&self) -> bool {
-        self.has_copies() | self.hint.is_some()
+        self.has_copies() | self.has_preference | self.hint.is_some()
     }
 
     /// Whether it has to get a register as it is.

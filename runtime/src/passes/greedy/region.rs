@@ -17,7 +17,7 @@ const CANDIDATE_COUNT: usize = 2;
 /// Registers that a call in the range clobbers differ little, so only this many are looked at.
 const MAX_CLOBBERED: usize = 3;
 /// Of the others, the last in the order are the emptiest. This many of them are looked at.
-const MAX_SURVIVING: usize = 16;
+const MAX_SURVIVING: usize = 12;
 /// An obstacle in a block without an access is often one of many that a single move gets around.
 const PASSING_SHARE: f32 = 0.15;
 /// Longer ranges seldom gain from a split around a hint, and take long to try.

@@ -43,8 +43,8 @@ impl Run<'_> {
                 .filter(|&last| piece.depth == 0 || Point::middle(last) <= end);
             shared.extend(last.map(|last| Sharing { reg: fixed, first, last }));
         }
-        let fits =
-            !shared.is_empty() && self.matrix.is_vacant_but_for(self.tables, reg, self.footprint, &shared);
+        let fits = !shared.is_empty()
+            && self.matrix.is_vacant_but_for(self.tables, reg, self.footprint, (&self.live.fixed, &shared));
         if fits {
             self.shared.extend(shared);
         }

@@ -20,6 +20,7 @@ mod plan;
 mod recompute;
 mod stores;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use self::debug::Bindings;
@@ -172,6 +173,9 @@ impl Run<'_> {
         let (mut index, mut next_gap) = (indices.start, gap_of(&self.state.moves, *next_move));
         self.state.code.clear();
         self.state.bindings.clear();
+        if next_gap > indices.end && body.insts(block).len() == indices.len() {
+            return self.rewrite_plain_block(body, block, indices);
+        }
         for offset in 0..body.insts(block).len() {
             let inst = body.insts(block)[offset];
             if body.is_debug(inst) {
@@ -195,6 +199,21 @@ impl Run<'_> {
             self.follow_debug_values(body, Point::before(indices.end));
         }
         body.set_insts(block, &self.state.code);
+    }
+
+    /// Most blocks have neither moves nor debug values.
+    #[inline(never)]
+    fn rewrite_plain_block(&mut self, body: &mut Body, block: Block, indices: Range<u32>) {
+        let numbering = self.live.numbering();
+        for index in indices {
+            let inst = numbering.inst(index);
+            if self.rewrite_operands(body, inst, index) {
+                self.state.code.push(inst);
+            }
+        }
+        if self.state.code.len() != body.insts(block).len() {
+            body.set_insts(block, &self.state.code);
+        }
     }
 
     #[cold]

@@ -13,7 +13,7 @@ use crate::tables::{LaneMask, OpcodeId, PhysReg, SubRegId, VirtReg};
 impl Run<'_> {
     /// Gives the operands their registers, and says whether the instruction is still needed. The indices
     /// have to rise from one call to the next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rewrite_operands(&mut self, body: &mut Body, inst: Inst, index: u32) -> bool {
         let opcode = body.opcode(inst);
         // A flag on one member of a bundle could be wrong for the next.

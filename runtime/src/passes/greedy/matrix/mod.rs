@@ -12,7 +12,7 @@ use self::owners::Owner;
 use self::sieve::Sieve;
 use self::strides::Strides;
 use super::pieces::{PieceId, Pieces};
-use crate::analysis::fixed::is_redundant;
+use crate::analysis::fixed::{FixedRegs, is_redundant};
 use crate::analysis::numbering::words;
 use crate::analysis::{LiveIntervals, Point, Segment};
 use crate::passes::allocation::Sharing;
@@ -55,8 +55,6 @@ pub(super) struct Matrix {
     rows: Vec<u32>,
     touched: Vec<UnitId>,
     bits: Vec<u64>,
-    /// The first rows as the code itself fills them.
-    fixed: Vec<u64>,
     masks: Vec<(RegMaskId, u32)>,
     /// A list of owners for each word of `bits`. Empty until the first question about one, which most
     /// functions never ask.
@@ -85,7 +83,6 @@ impl Matrix {
             self.bits.extend_from_slice(live.fixed.row(unit));
             self.touched.push(unit);
         }
-        self.fixed.clone_from(&self.bits);
         self.masks.clear();
         for (mask, row) in live.fixed.masks() {
             self.masks.push((mask, self.bits.len() as u32));
@@ -171,7 +168,7 @@ impl Matrix {
         tables: &Tables,
         reg: PhysReg,
         footprint: &Footprint,
-        shared: &[Sharing],
+        (fixed, shared): (&FixedRegs, &[Sharing]),
     ) -> bool {
         footprint.units(tables, reg).all(|(unit, lanes)| {
             let (row, mut rest) = (self.row(self.rows[unit.index()]), shared);
@@ -182,9 +179,7 @@ impl Matrix {
                 let own = near.filter(|it| tables.units(it.reg).contains(&unit));
                 let excused = own.flat_map(|it| words(Point::result(it.first), Point::middle(it.last)));
                 let excused = excused.filter(|it| it.0 == patch.word as usize).fold(0, |all, it| all | it.1);
-                let fixed =
-                    self.fixed.get((self.rows[unit.index()] + patch.word) as usize).copied().unwrap_or(0);
-                row[patch.word as usize] & patch.bits & !(excused & fixed) == 0
+                row[patch.word as usize] & patch.bits & !(excused & fixed.row(unit)[patch.word as usize]) == 0
             })
         })
     }
@@ -283,7 +278,8 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn take(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
+    pub fn take(&mut self, live: &LiveIntervals, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
+        let tables = live.machine().tables();
         for (unit, lanes) in footprint.units(tables, reg) {
             if self.rows[unit.index()] == UNTOUCHED {
                 self.add_row(tables, unit);
@@ -300,7 +296,7 @@ impl Matrix {
                 patches().for_each(|patch| bits[patch.word as usize] |= patch.bits);
             }
             if self.knows_owners() {
-                self.add_owner(row, patches(), piece);
+                self.add_owner(row, live.fixed.row(unit), patches(), piece);
             }
         }
     }
@@ -318,12 +314,12 @@ impl Matrix {
         }
     }
 
-    pub fn release(&mut self, tables: &Tables, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
-        for (unit, lanes) in footprint.units(tables, reg) {
-            let row = self.rows[unit.index()];
+    pub fn release(&mut self, live: &LiveIntervals, reg: PhysReg, footprint: &Footprint, piece: PieceId) {
+        for (unit, lanes) in footprint.units(live.machine().tables(), reg) {
+            let (row, fixed) = (self.rows[unit.index()], live.fixed.row(unit));
             for patch in footprint.patches.iter().filter(|patch| patch.lanes.overlaps(lanes)) {
                 let place = (row + patch.word) as usize;
-                self.bits[place] &= !patch.bits | self.fixed.get(place).copied().unwrap_or(0);
+                self.bits[place] &= !patch.bits | fixed[patch.word as usize];
                 self.remove_owner(place, piece);
             }
             self.update_sieve(unit, lanes, footprint);

@@ -26,21 +26,23 @@ impl Matrix {
         self.first_owners.resize(self.bits.len(), NO_OWNER);
     }
 
+    /// A piece does not own the points that it shares with the code itself, so no eviction frees those.
     #[inline]
     pub(super) fn add_owner<'a>(
         &mut self,
         row: u32,
+        fixed: &[u64],
         patches: impl Iterator<Item = &'a Patch>,
         piece: PieceId,
     ) {
         let firsts = &mut self.first_owners[row as usize..];
         for patch in patches {
-            let first = &mut firsts[patch.word as usize];
-            if patch.bits == u64::MAX {
+            let (first, bits) = (&mut firsts[patch.word as usize], patch.bits & !fixed[patch.word as usize]);
+            if bits == u64::MAX {
                 *first = SOLE | piece;
             } else {
                 let next = std::mem::replace(first, self.owners.len() as u32);
-                self.owners.push(Owner { piece, next, bits: patch.bits });
+                self.owners.push(Owner { piece, next, bits });
             }
         }
     }
@@ -172,9 +174,6 @@ impl Matrix {
         let mut shared = self.bits[place] & patch.bits;
         if shared == 0 {
             return true;
-        }
-        if self.fixed.get(place).is_some_and(|fixed| fixed & shared != 0) {
-            return false;
         }
         let mut next = self.first_owners[place];
         while shared != 0 {

@@ -5,9 +5,9 @@ use crate::subtarget::{ClassInfo, Strip};
 use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
 
 /// The registers that a search may pass before the sieve would have been quicker.
-const FEW_TESTS: usize = 8;
+const FEW_TESTS: usize = 16;
 /// The tests beyond those, in one function, from which the sieve pays.
-const TESTS_BEFORE_SIEVE: usize = 200;
+const TESTS_BEFORE_SIEVE: usize = 400;
 const SAMPLE_SIZE: usize = 12;
 
 /// The state of 64 units in one word of their rows, a bit for each.
@@ -137,12 +137,10 @@ impl Matrix {
 
     /// Counts the registers that a search has passed, and starts the sieve once that pays.
     #[inline]
-    pub fn note_search(&mut self, class: &ClassInfo, passed: usize) {
-        if class.order.len() > FEW_REGS && passed > FEW_TESTS {
-            self.excess_tests += passed - FEW_TESTS;
-            if self.excess_tests > TESTS_BEFORE_SIEVE + self.bits.len() / 64 {
-                self.start_sieve();
-            }
+    fn note_search(&mut self, passed: usize) {
+        self.excess_tests += passed.saturating_sub(FEW_TESTS);
+        if self.excess_tests > TESTS_BEFORE_SIEVE + self.bits.len() / 32 {
+            self.start_sieve();
         }
     }
 
@@ -164,23 +162,41 @@ impl Matrix {
         }
     }
 
-    /// The first register of the strips that is free. The sieve has to be kept.
+    /// The first register of a class that is free.
     #[inline]
-    pub fn first_free(&self, tables: &Tables, strips: &[Strip], footprint: &Footprint) -> Option<PhysReg> {
-        strips.iter().find_map(|strip| {
-            let members = self.sieve.maybe_free_throughout(strip, footprint);
+    pub fn first_free(
+        &mut self,
+        tables: &Tables,
+        class: &ClassInfo,
+        footprint: &Footprint,
+    ) -> Option<PhysReg> {
+        if class.order.len() <= FEW_REGS {
+            return class.order.iter().copied().find(|&reg| self.is_free(tables, reg, footprint));
+        }
+        let (first, mut passed) = (footprint.patches[0], 0);
+        let found = class.strips(tables).iter().find_map(|strip| {
+            let members = if self.sieve.is_kept() {
+                self.sieve.maybe_free_throughout(strip, footprint)
+            } else {
+                strip.members
+            };
             if members == 0 {
                 return None;
             }
-            // Nearly all that are left are taken in the first patch, which is quickest tested by itself.
-            let first = footprint.patches[0];
+            // Nearly all are taken in the first patch, which is quickest tested by itself.
             let (offset, bits) =
                 strip.offset_of(first.lanes, footprint.stride).map_or((0, 0), |it| (it, first.bits));
-            let is_open =
-                |unit: usize| self.bits[(self.rows[unit + offset] + first.word) as usize] & bits == 0;
-            let mut regs = strip.regs(members).filter(|it| is_open(it.1)).map(|it| it.0);
-            regs.find(|&reg| self.is_free(tables, reg, footprint))
-        })
+            let column = &self.bits[first.word as usize..];
+            let regs = strip.regs(members).inspect(|_| passed += 1);
+            let mut open = regs
+                .filter(|&(_, unit)| column[self.rows[unit + offset] as usize] & bits == 0)
+                .map(|it| it.0);
+            open.find(|&reg| self.is_free(tables, reg, footprint))
+        });
+        if !self.sieve.is_kept() {
+            self.note_search(passed);
+        }
+        found
     }
 
     /// The points of a patch at which all registers of the strips are taken, calls aside. The sieve has to be
