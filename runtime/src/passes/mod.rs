@@ -1,4 +1,4 @@
-//! The passes. Each also runs alone, through [`Pass::run`].
+//! The passes. Each also runs alone, through [`Pass::run`](crate::Pass::run).
 
 mod allocation;
 mod branch_relaxation;
