@@ -5,6 +5,7 @@ mod placement;
 mod recomputing;
 mod sizes;
 mod tuples;
+mod wide;
 
 use tdgen_runtime::Pipeline;
 use tdgen_runtime::ir::Body;

@@ -61,3 +61,17 @@ fn every_instruction_of_a_long_block_reads_one_value() {
     assert!(allocated.count(AdditionKind::Spill) > 0);
     assert!(allocated.decisions.additions.iter().all(|addition| addition.value.index() != 0));
 }
+
+/// Each would evict the one before, and cost time for all of its length.
+#[test]
+fn thousands_of_nested_values_are_spilled_without_evictions() {
+    let count = 6_000;
+    let loads = (1..=count).map(|value| format!("%{value}:gpr = LD %0, 0\n"));
+    let stores = (1..=count).rev().map(|value| format!("SD %{value}, %0, 0\n"));
+    let code: String = loads.chain(stores).collect();
+    let allocated = allocate("rvv", &format!("bb.0:\nliveins: $x10\n%0:gpr = COPY $x10\n{code}PseudoRET"));
+    let evictions = allocated.statistics.iter().find(|it| it.0 == "greedy.evictions").unwrap().1;
+    // Only the values that live for less than 4,000 instructions are still weighed against each other.
+    assert!(evictions < 2_500, "{evictions}");
+    assert!(allocated.count(AdditionKind::Reload) <= count - 20);
+}
