@@ -5,6 +5,12 @@ use std::ops::Range;
 use crate::ir::{Block, BlockFlags, Body, Inst};
 use crate::tables::OpcodeId;
 
+/// Whether a block is a landing pad or the target of an `asm goto`.
+#[inline]
+pub(crate) fn is_entered_midway(body: &Body, block: Block) -> bool {
+    body.block_flags(block).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Exit {
     /// Its `asm goto`, if it has one.

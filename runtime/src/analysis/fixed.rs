@@ -1,7 +1,7 @@
 //! The points at which the code itself occupies physical registers.
 
 use super::numbering::words;
-use super::{Exit, Point};
+use super::{Exit, Point, is_entered_midway};
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
 use crate::tables::{IdSet, LaneMask, PhysReg, RegMaskId, Tables, UnitId};
@@ -32,7 +32,6 @@ pub(crate) struct FixedRegs {
     masks: Vec<(RegMaskId, u32)>,
     /// If this is set, only these units are followed.
     focus: Option<IdSet<UnitId>>,
-    block: Block,
     block_start: Point,
     /// The mask of the latest call in the block.
     latest_mask: Option<RegMaskId>,
@@ -64,7 +63,7 @@ impl FixedRegs {
 
     #[inline]
     pub fn enter(&mut self, body: &Body, machine: &Machine, block: Block, start: Point) {
-        (self.block, self.block_start, self.latest_mask) = (block, start, None);
+        (self.block_start, self.latest_mask) = (start, None);
         for &live_in in body.live_ins(block) {
             self.occupy_live_in(machine, live_in, Point::result(start.index()));
         }
@@ -72,26 +71,39 @@ impl FixedRegs {
 
     #[inline]
     pub fn leave(&mut self, body: &Body, machine: &Machine, block: Block, end: Point) {
-        let tables = body.tables();
         for edge in body.successors(block) {
-            for &live_in in body.live_ins(edge.to) {
-                // What the call clobbers reaches a landing pad from the unwinder, not from this block.
-                let is_from_unwinder = body.block_flags(edge.to).contains(BlockFlags::LANDING_PAD)
-                    && self.latest_mask.is_some_and(|mask| !tables.mask_preserves(mask, live_in.reg));
-                let is_from_goto = body.block_flags(edge.to).contains(BlockFlags::INLINE_ASM_TARGET)
-                    && !Exit::End(block).leads_to(body, edge.to);
-                if !is_from_unwinder && !is_from_goto {
-                    self.occupy_live_in(machine, live_in, end);
-                }
+            let (live_ins, is_midway) = (body.live_ins(edge.to), is_entered_midway(body, edge.to));
+            if !is_midway || Exit::End(block).leads_to(body, edge.to) {
+                live_ins.iter().for_each(|&live_in| self.occupy_live_in(machine, live_in, end));
+            }
+            if is_midway && !live_ins.is_empty() {
+                self.leave_midway(body, machine, (block, edge.to), end);
             }
         }
     }
 
-    /// The live-ins of an `asm goto`'s targets are needed only so far. This has to follow its writes.
+    /// The live-ins of a landing pad or of the target of an `asm goto` are needed where the block is left for it.
+    /// The code after that may have other uses for them.
     #[cold]
-    pub fn leave_by_goto(&mut self, body: &Body, machine: &Machine, index: u32) {
-        for &live_in in Exit::Goto(self.block).targets(body).flat_map(|to| body.live_ins(to)) {
-            self.occupy_live_in(machine, live_in, Point::after(index));
+    fn leave_midway(&mut self, body: &Body, machine: &Machine, (from, to): (Block, Block), end: Point) {
+        let (tables, rest) = (body.tables(), &body.insts(from)[body.before_leaving(from, to)..]);
+        let index = end.index() - rest.iter().filter(|&&inst| !body.is_debug(inst)).count() as u32;
+        let exit = Point::after(index).min(end);
+        // What the call clobbers reaches a landing pad from the unwinder, not from this block.
+        let mask = self.latest_mask.filter(|_| body.block_flags(to).contains(BlockFlags::LANDING_PAD));
+        for live_in in
+            body.live_ins(to).iter().filter(|it| mask.is_none_or(|mask| tables.mask_preserves(mask, it.reg)))
+        {
+            let units = tables.units(live_in.reg).iter().zip(tables.unit_lanes(live_in.reg));
+            for (&unit, _) in
+                units.filter(|(_, lanes)| live_in.lanes == LaneMask::ALL || lanes.overlaps(live_in.lanes))
+            {
+                let latest = self.units[unit.index()].live_until;
+                let start =
+                    (self.block_start.0..exit.0).map(Point).rfind(|&point| self.is_occupied(unit, point));
+                self.occupy(machine, unit, Some(start.unwrap_or(self.block_start)), exit);
+                self.units[unit.index()].live_until = latest.max(exit);
+            }
         }
     }
 

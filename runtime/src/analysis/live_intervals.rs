@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::fixed::FixedRegs;
 use super::lifetimes::{Lifetimes, lanes_at};
-use super::{Access, AccessFlags, Numbering, Point, Segment};
+use super::{Access, AccessFlags, Numbering, Point, Segment, is_entered_midway};
 use crate::Machine;
-use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandValue};
+use crate::ir::{Block, Body, Inst, Operand, OperandValue};
 use crate::pipeline::{Analyses, Analysis, DependsOn};
 use crate::tables::{ClassId, IdSet, LaneMask, OpcodeId, UnitId, VirtReg, VirtRegOrUnit};
 
-const SUDDEN: BlockFlags = BlockFlags::LANDING_PAD.union(BlockFlags::INLINE_ASM_TARGET);
 const NO_WRITER: u32 = 0;
 const SEVERAL_WRITERS: u32 = u32::MAX;
 
@@ -114,7 +113,7 @@ impl LiveIntervals {
     #[cold]
     fn respect_sudden_exits(&mut self, body: &Body) {
         let mut late_writes = Vec::new();
-        for &target in body.layout().iter().filter(|&&block| body.block_flags(block).intersects(SUDDEN)) {
+        for &target in body.layout().iter().filter(|&&block| is_entered_midway(body, block)) {
             for &block in body.predecessors(target) {
                 let insts = &body.insts(block)
                     [body.before_leaving(block, target).min(body.first_terminator(block))..];
@@ -154,10 +153,6 @@ impl LiveIntervals {
         // The operands from the first that writes a fixed register. Those come after all reads.
         let mut late = None;
         let flags = match body.opcode(inst) {
-            OpcodeId::INLINEASM_BR => {
-                late = Some(operands);
-                AccessFlags::empty()
-            }
             OpcodeId::COPY | OpcodeId::SUBREG_TO_REG => {
                 self.copies.push(index);
                 AccessFlags::COPY
@@ -186,9 +181,6 @@ impl LiveIntervals {
                 if let Some(reg) = def.phys() {
                     self.fixed.write(machine, reg, def, index);
                 }
-            }
-            if body.opcode(inst) == OpcodeId::INLINEASM_BR {
-                self.fixed.leave_by_goto(body, machine, index);
             }
         }
     }
@@ -297,7 +289,7 @@ impl LiveIntervals {
             self.fixed.leave(body, &machine, block, Point::middle(boundary));
         }
         self.values.finish(&self.numbering);
-        if body.layout().iter().any(|&block| body.block_flags(block).intersects(SUDDEN)) {
+        if body.layout().iter().any(|&block| is_entered_midway(body, block)) {
             self.respect_sudden_exits(body);
         }
         self.machine = Some(machine);

@@ -18,7 +18,7 @@ mod usage;
 
 pub use depth_first::DepthFirst;
 pub use dominators::Dominators;
-pub(crate) use exits::Exit;
+pub(crate) use exits::{Exit, is_entered_midway};
 pub use frequencies::BlockFrequencies;
 pub use lifetimes::{Access, AccessFlags, Segment};
 pub use live_intervals::LiveIntervals;

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Selection;
 use super::operand_solver::{Times, solve_in_a_row};
-use crate::analysis::Exit;
+use crate::analysis::{Exit, is_entered_midway};
 use crate::ir::{Block, Body, Inst, Operand, OperandFlags};
 use crate::tables::{OpcodeId, PhysReg, SubRegId, Tables, VirtReg};
 use crate::{Error, ErrorKind, Machine};
@@ -165,7 +165,7 @@ impl Mentions {
     fn of(body: &Body, values: impl Iterator<Item = VirtReg>) -> BTreeMap<VirtReg, Self> {
         let mut all: BTreeMap<_, _> = values.map(|value| (value, Self::default())).collect();
         for &block in body.layout() {
-            let ways_out = body.successors(block).iter().filter(|edge| !body.block_flags(edge.to).is_empty());
+            let ways_out = body.successors(block).iter().filter(|edge| is_entered_midway(body, edge.to));
             let first_exit =
                 ways_out.map(|edge| body.before_leaving(block, edge.to)).min().unwrap_or(usize::MAX);
             for (position, &inst) in body.insts(block).iter().enumerate() {
@@ -189,7 +189,7 @@ impl Mentions {
         let mut live = BTreeSet::new();
         while let Some(block) = self.readers.pop() {
             if live.insert(block) {
-                let is_sudden = !body.block_flags(block).is_empty();
+                let is_sudden = is_entered_midway(body, block);
                 let passes =
                     |from: &&Block| self.writers.get(from).is_none_or(|&is_early| is_sudden && !is_early);
                 self.readers.extend(body.predecessors(block).iter().filter(passes));

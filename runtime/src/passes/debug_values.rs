@@ -1,9 +1,39 @@
 //! Changes to where a debug instruction says that a value is.
 
+use std::fmt;
+
 use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, StackSlot};
-use crate::tables::OpcodeId;
+use crate::tables::{OpcodeId, PhysReg, Tables};
 
 const EXPRESSION: &str = "!DIExpression(";
+
+/// How a DBG_INSTR_REF names a value: by an operand of a numbered instruction, or by the number of a DBG_PHI.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct InstRef {
+    pub number: u32,
+    pub operand: u32,
+}
+
+impl InstRef {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (number, operand) = text.strip_prefix("dbg-instr-ref(")?.strip_suffix(')')?.split_once(',')?;
+        Some(Self { number: number.trim().parse().ok()?, operand: operand.trim().parse().ok()? })
+    }
+}
+
+impl fmt::Display for InstRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "dbg-instr-ref({}, {})", self.number, self.operand)
+    }
+}
+
+/// Whether an operand destroys what a register holds.
+pub(crate) fn clobbers(tables: &Tables, operand: Operand, reg: PhysReg) -> bool {
+    match operand.as_reg_mask() {
+        Some(mask) => !tables.mask_preserves(mask, reg),
+        None => operand.is_def() && operand.phys().is_some_and(|other| tables.overlaps(reg, other)),
+    }
+}
 
 /// Whether the function may have debug instructions that name registers.
 #[inline]

@@ -208,7 +208,14 @@ impl Generator<'_> {
             let sum = "!DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus, DW_OP_stack_value)";
             let (opcode, operands) = match rng.u8(..6) {
                 0 => (OpcodeId::DBG_VALUE_LIST, vec![text("!1"), text(sum), value, last]),
-                1 => (OpcodeId::DBG_PHI, vec![value, Operand::imm(rng.i64(1..100))]),
+                1 => (OpcodeId::DBG_PHI, vec![value, Operand::imm(rng.i64(1..=3))]),
+                2 => {
+                    let name = format!("dbg-instr-ref({}, 0)", rng.u8(1..=3));
+                    (
+                        OpcodeId::DBG_INSTR_REF,
+                        vec![text("!2"), text("!DIExpression(DW_OP_LLVM_arg, 0)"), text(&name)],
+                    )
+                }
                 _ => (OpcodeId::DBG_VALUE, vec![value, Operand::NO_REG, text("!1"), text("!DIExpression()")]),
             };
             let inst = body.new_raw_inst(opcode, &operands);

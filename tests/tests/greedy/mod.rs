@@ -1,6 +1,7 @@
 //! The code that the greedy allocator makes. Every function here also passes the verifier and the checker.
 
 mod analyses;
+mod debug_values;
 mod placement;
 mod recomputing;
 mod sizes;

@@ -108,19 +108,6 @@ fn a_fake_use_keeps_a_value_but_never_reloads_it() {
 }
 
 #[test]
-fn a_debug_value_follows_its_value_to_the_slot_and_back() {
-    let code = format!(
-        "bb.0:\nINLINEASM &a, 1, def %0:word\nDBG_VALUE %0, $noreg, !1, !DIExpression()\n{CLOBBER_ALL}\nRET implicit %0"
-    );
-    let allocated = allocate("tiny", &code);
-    allocated.assert_blocks(&["INLINEASM DBG_VALUE WSTORE DBG_VALUE INLINEASM WLOAD DBG_VALUE RET"]);
-    let text = allocated.body.to_string();
-    let places: Vec<_> =
-        text.lines().filter_map(|line| line.trim().strip_prefix("DBG_VALUE ")?.split(", !").next()).collect();
-    assert_eq!(places, ["$r0, $noreg", "%stack.0, 0", "$r0, $noreg"]);
-}
-
-#[test]
 fn a_value_of_a_scarce_class_waits_in_another_register_rather_than_in_a_slot() {
     let code = "bb.0:\nINLINEASM &a, 1, def %0:acc\nINLINEASM &a, 1, implicit-def dead $r0\nRET implicit %0";
     allocate("tiny", code).assert_blocks(&["INLINEASM COPY INLINEASM COPY RET"]);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Run, State};
 use crate::ir::{Body, Inst, Operand, OperandFlags};
-use crate::passes::debug_values::{make_unknown, point_at_slot};
+use crate::passes::debug_values::{clobbers, make_unknown, point_at_slot};
 use crate::tables::{PhysReg, SubRegId, VirtReg};
 
 /// How far below its definition a dead value is still looked for in its register.
@@ -73,12 +73,7 @@ impl Run<'_> {
     fn settle_waiting(&mut self, body: &mut Body, value: VirtReg, reg: PhysReg, is_stored: bool) {
         for debug_use in self.state.debug.waiting.remove(&value).unwrap_or_default() {
             let between = &self.state.code[debug_use.code_length..];
-            let clobbers = |operand: &Operand| match operand.as_reg_mask() {
-                Some(mask) => !self.tables.mask_preserves(mask, reg),
-                None => {
-                    operand.is_def() && operand.phys().is_some_and(|other| self.tables.overlaps(reg, other))
-                }
-            };
+            let clobbers = |&operand: &Operand| clobbers(self.tables, operand, reg);
             if between.len() <= MAX_DISTANCE
                 && !between.iter().any(|&inst| body.operands(inst).iter().any(clobbers))
             {

@@ -1,40 +1,18 @@
-//! Debug values: where their values are, and where they go next within the block.
+//! Debug values: where their values are, and where they go.
 
 use super::Run;
 use super::moves::{Move, Step};
+use super::variables::Restatement;
 use crate::analysis::Point;
-use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, StackSlot, Text};
-use crate::passes::debug_values::{make_unknown, point_at_slot};
-use crate::tables::{InstFlags, OpcodeId, VirtReg};
+use crate::ir::{Body, Inst, Operand, OperandFlags, OperandValue, StackSlot};
+use crate::passes::debug_values::{InstRef, make_unknown, point_at_slot};
+use crate::tables::OpcodeId;
 
-/// The variables that are followed at once; with more, the oldest is left to the later passes.
-const MAX_BINDINGS: usize = 64;
-
-/// A variable whose value will move.
-#[derive(Clone, Copy)]
-struct Binding {
-    variable: Text,
-    value: VirtReg,
-    /// A DBG_VALUE that is in no block and still names the virtual register.
-    model: Inst,
-    moves_at: Point,
-}
-
-#[derive(Default)]
-pub(super) struct Bindings(Vec<Binding>);
-
-impl Bindings {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
+/// LLVM numbers further instructions from the highest that it sees, and does not look at DBG_PHIs for that.
+const FIRST_NEW_NUMBER: i64 = 1 << 30;
 
 impl Run<'_> {
-    pub(super) fn locate_debug_values(&mut self, body: &mut Body, inst: Inst, point: Point) {
-        if !self.allocation.split.is_empty() {
-            self.bind(body, inst, point);
-        }
+    pub(super) fn locate_debug_values(&self, body: &mut Body, inst: Inst, point: Point) {
         for place in 0..body.operands(inst).len() {
             self.locate(body, inst, place, point);
         }
@@ -59,72 +37,44 @@ impl Run<'_> {
         }
     }
 
-    fn bind(&mut self, body: &mut Body, inst: Inst, point: Point) {
-        let is_single = body.opcode(inst) == OpcodeId::DBG_VALUE;
-        let operands = body.operands(inst);
-        let Some(OperandValue::Opaque(variable)) =
-            operands.get(if is_single { 2 } else { 0 }).map(|it| it.value())
-        else {
-            return;
-        };
-        self.state.bindings.0.retain(|binding| body.text(binding.variable) != body.text(variable));
-        let Some(value) = operands[0].virt().filter(|_| is_single) else { return };
-        if let Some(moves_at) = self.next_move(value, point) {
-            let bindings = &mut self.state.bindings.0;
-            if bindings.len() == MAX_BINDINGS {
-                bindings.remove(0);
-            }
-            bindings.push(Binding { variable, value, model: body.duplicate_inst(inst), moves_at });
-        }
-    }
-
-    /// The next point at which a value that lives on enters or leaves a register.
-    fn next_move(&self, value: VirtReg, point: Point) -> Option<Point> {
-        let all = self.allocation.of(value);
-        let next = all.get(all.partition_point(|it| it.segment.end <= point))?.segment;
-        let moves_at = if next.start <= point { next.end } else { next.start };
-        [point, moves_at].iter().all(|&at| self.live.lanes_at(value, at).any()).then_some(moves_at).filter(
-            |&at| {
-                // A write in between gives the register another value than the variable's.
-                let accesses = self.live.accesses(value);
-                let later = accesses[accesses.partition_point(|it| it.index <= point.index())..].iter();
-                later
-                    .take_while(|it| Point::result(it.index) <= at)
-                    .take(MAX_BINDINGS + 1)
-                    .enumerate()
-                    .all(|(count, it)| it.writes.is_empty() && count < MAX_BINDINGS)
-            },
-        )
-    }
-
-    /// Says anew where the variables are whose values have moved by this gap.
-    #[inline]
-    pub(super) fn follow_debug_values(&mut self, body: &mut Body, gap: Point) {
-        if self.state.bindings.0.iter().any(|binding| binding.moves_at <= gap) {
-            self.follow(body, gap);
-        }
-    }
-
-    #[cold]
-    fn follow(&mut self, body: &mut Body, gap: Point) {
-        let latest = self.state.code.iter().rfind(|&&inst| !body.is_debug(inst));
-        if latest.is_some_and(|&inst| body.inst_flags(inst).contains(InstFlags::TERMINATOR)) {
+    /// Adds the debug instructions that say anew where variables are, once their values have slots.
+    pub(super) fn plan_restatements(&mut self, body: &mut Body, restatements: Vec<Restatement>) {
+        if restatements.is_empty() {
             return;
         }
-        let mut bindings = std::mem::take(&mut self.state.bindings.0);
-        bindings.retain_mut(|binding| {
-            if binding.moves_at > gap {
-                return true;
+        let numbers = body
+            .insts_ever(OpcodeId::DBG_PHI)
+            .filter_map(|operands| operands.get(1)?.as_imm())
+            .filter(|&number| number <= u32::MAX.into());
+        let mut number = numbers.fold(FIRST_NEW_NUMBER, i64::max);
+        for Restatement { gap, point, claim } in restatements {
+            let is_by_number = body.opcode(claim.model) == OpcodeId::DBG_INSTR_REF;
+            let inst = if is_by_number {
+                number += 1;
+                let value = Operand::read(claim.value).with_sub_reg(claim.part).with(OperandFlags::DEBUG);
+                body.new_raw_inst(OpcodeId::DBG_PHI, &[value, Operand::imm(number)])
+            } else {
+                body.duplicate_inst(claim.model)
+            };
+            match point {
+                Some(point) => self.locate(body, inst, 0, point),
+                None => make_unknown(body, inst, 0),
             }
-            let inst = body.duplicate_inst(binding.model);
-            self.locate(body, inst, 0, gap);
-            // A register that has been given up may still hold the value for a while.
-            if body.operands(inst)[0].value() != Operand::NO_REG.value() {
-                self.state.code.push(inst);
+            // A register that has been given up may still hold the value for a while, and one that is named by
+            // its number is lost by itself when it is overwritten.
+            if body.operands(inst)[0].value() == Operand::NO_REG.value() && (point.is_some() || is_by_number)
+            {
+                continue;
             }
-            self.next_move(binding.value, gap).map(|next| binding.moves_at = next).is_some()
-        });
-        self.state.bindings.0 = bindings;
+            self.state.moves.push(Move { gap, step: Step::Debug(inst) });
+            if is_by_number {
+                let name = body.add_text(&InstRef { number: number as u32, operand: 0 }.to_string());
+                let reference = body.duplicate_inst(claim.model);
+                body.operands_mut(reference)[2] = Operand::new(OperandValue::Opaque(name));
+                self.state.moves.push(Move { gap, step: Step::Debug(reference) });
+            }
+        }
+        self.state.moves.sort_unstable_by_key(|it| (it.gap, it.step));
     }
 
     fn locate(&self, body: &mut Body, inst: Inst, place: usize, point: Point) {

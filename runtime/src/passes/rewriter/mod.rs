@@ -9,7 +9,7 @@
 //! | `moves` | The order of the moves at one gap |
 //! | `operands` | Physical registers and their flags |
 //! | `live_ins` | The blocks' live-ins |
-//! | `debug` | Debug values |
+//! | `referents`, `variables`, `debug` | Where debug values have to be repeated, and what they name |
 
 mod cells;
 mod debug;
@@ -18,12 +18,13 @@ mod moves;
 mod operands;
 mod plan;
 mod recompute;
+mod referents;
 mod stores;
+mod variables;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::debug::Bindings;
 use self::live_ins::LiveIns;
 use self::moves::Move;
 use self::stores::StorePlacer;
@@ -52,7 +53,6 @@ struct State {
     additions: Vec<Addition>,
     stores: StorePlacer,
     live_ins: LiveIns,
-    bindings: Bindings,
     /// The block's new code so far.
     code: Vec<Inst>,
     removed_copies: u64,
@@ -147,7 +147,9 @@ impl VirtRegRewriter {
             state,
             sheltering: may_shelter.then_some(selection),
         };
+        let restatements = run.find_restatements(body);
         run.plan_moves(body);
+        run.plan_restatements(body, restatements);
         let stays = context.decisions.is_some().then(|| run.stays());
         run.state.live_ins.write(body, live.numbering(), &run.allocation.residences);
         let mut next_move = 0;
@@ -172,7 +174,6 @@ impl Run<'_> {
         let gap_of = |moves: &[Move], place: usize| moves.get(place).map_or(u32::MAX, |it| it.gap);
         let (mut index, mut next_gap) = (indices.start, gap_of(&self.state.moves, *next_move));
         self.state.code.clear();
-        self.state.bindings.clear();
         if next_gap > indices.end && body.insts(block).len() == indices.len() {
             return self.rewrite_plain_block(body, block, indices);
         }
@@ -188,7 +189,6 @@ impl Run<'_> {
                 is_removed = self.make_moves(body, next_move);
                 next_gap = gap_of(&self.state.moves, *next_move);
             }
-            self.follow_debug_values(body, Point::before(index));
             if !is_removed && self.rewrite_operands(body, inst, index) {
                 self.state.code.push(inst);
             }
@@ -196,7 +196,6 @@ impl Run<'_> {
         }
         if next_gap == indices.end {
             self.make_moves(body, next_move);
-            self.follow_debug_values(body, Point::before(indices.end));
         }
         body.set_insts(block, &self.state.code);
     }

@@ -20,6 +20,8 @@ pub(super) enum Step {
     Copy(Copying),
     /// A reload or a rematerialisation.
     Load(Inst),
+    /// It says where a variable now is.
+    Debug(Inst),
     /// What does the work of a folded copy.
     StandIn(Inst),
     /// The instruction after the gap goes.
@@ -51,7 +53,9 @@ impl Run<'_> {
                 _ => {}
             }
             match step {
-                Step::Store(inst) | Step::Load(inst) | Step::StandIn(inst) => self.state.code.push(inst),
+                Step::Store(inst) | Step::Load(inst) | Step::Debug(inst) | Step::StandIn(inst) => {
+                    self.state.code.push(inst)
+                }
                 _ => is_removed = true,
             }
         }
