@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Run;
 use super::carve::Colour;
+use super::matrix::WIDTH;
 use super::pieces::PieceId;
 use super::split::Splitter;
 use crate::analysis::{Access, AccessFlags, Point};
@@ -16,8 +17,6 @@ use crate::tables::PhysReg;
 const CANDIDATE_COUNT: usize = 2;
 /// Registers that a call in the range clobbers differ little, so only this many are looked at.
 const MAX_CLOBBERED: usize = 3;
-/// Of the others, the last in the order are the emptiest. This many of them are looked at.
-const MAX_SURVIVING: usize = 12;
 /// An obstacle in a block without an access is often one of many that a single move gets around.
 const PASSING_SHARE: f32 = 0.15;
 /// Longer ranges seldom gain from a split around a hint, and take long to try.
@@ -29,36 +28,39 @@ pub(super) type Candidates = SmallVec<[PhysReg; CANDIDATE_COUNT]>;
 
 impl Run<'_> {
     /// The few registers that are taken in the fewest and coldest of the piece's blocks, the best first.
+    #[inline(never)]
     pub(super) fn promising_regs(&mut self, id: PieceId) -> Candidates {
         let (hints, numbering) = (self.hints(id), self.live.numbering());
+        let mut regs: SmallVec<[PhysReg; WIDTH]> = hints.iter().map(|hint| hint.0).collect();
+        let mut clobbered_count = 0;
+        // The last in the order are the emptiest.
+        let others = self.machine.class(self.pieces[id].class).order.iter().rev().filter(|&&reg| {
+            let is_clobbered = !self.matrix.survives(self.tables, reg, self.footprint.calls);
+            hints.iter().all(|hint| hint.0 != reg) && {
+                clobbered_count += usize::from(is_clobbered);
+                !is_clobbered || clobbered_count <= MAX_CLOBBERED
+            }
+        });
+        regs.extend(others.take(WIDTH - hints.len()).copied());
 
-        let mut best = SmallVec::<[(f32, PhysReg); CANDIDATE_COUNT + 1]>::new();
-        let mut turns = [MAX_CLOBBERED, MAX_SURVIVING];
-        for &reg in self.machine.class(self.pieces[id].class).order.iter().rev() {
-            if hints.iter().all(|hint| hint.0 != reg) {
-                let turns =
-                    &mut turns[usize::from(self.matrix.survives(self.tables, reg, self.footprint.calls))];
-                let Some(fewer) = turns.checked_sub(1) else { continue };
-                *turns = fewer;
-            }
-            let limit = best.get(CANDIDATE_COUNT - 1).map_or(f32::INFINITY, |worst| worst.0);
-            let mut loss = -hints.iter().find(|hint| hint.0 == reg).map_or(0.0, |hint| hint.1);
-            let mut accesses = self.pieces.accesses(id);
-            self.matrix.walk_conflicts(self.tables, reg, self.footprint, |point| {
-                let position = numbering.position_at(point);
-                let indices = numbering.indices(position);
-                accesses = &accesses[accesses.iter().take_while(|it| it.index < indices.start).count()..];
-                let is_accessed = accesses.first().is_some_and(|it| it.index < indices.end);
-                loss += self.blocks.cost(position) * if is_accessed { 1.0 } else { PASSING_SHARE };
-                (loss < limit).then(|| numbering.end(position))
-            });
-            // Registers with the same loss nearly always have the same obstacles.
-            if loss < limit && best.iter().all(|other| other.0 != loss) {
-                best.insert(best.partition_point(|other| other.0 < loss), (loss, reg));
-                best.truncate(CANDIDATE_COUNT);
-            }
-        }
-        best.into_iter().map(|(_, reg)| reg).collect()
+        let mut accesses = self.pieces.accesses(id);
+        let mut losses = self.matrix.losses(self.tables, &regs, self.footprint, |point| {
+            let position = numbering.position_at(point);
+            let indices = numbering.indices(position);
+            accesses = &accesses[accesses.iter().take_while(|it| it.index < indices.start).count()..];
+            let is_accessed = accesses.first().is_some_and(|it| it.index < indices.end);
+            (
+                numbering.end(position),
+                self.blocks.cost(position) * if is_accessed { 1.0 } else { PASSING_SHARE },
+            )
+        });
+        losses.iter_mut().zip(&hints).for_each(|(loss, hint)| *loss -= hint.1);
+
+        let mut ranked: SmallVec<[_; WIDTH]> = losses.into_iter().zip(regs).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Registers with the same loss nearly always have the same obstacles.
+        ranked.dedup_by(|a, b| a.0 == b.0);
+        ranked.iter().take(CANDIDATE_COUNT).map(|it| it.1).collect()
     }
 
     /// Finds the register that can serve the piece best, and colours where it does.

@@ -1,6 +1,7 @@
 //! Which register units are taken at which points: a row of bits for each unit.
 
 mod footprint;
+mod losses;
 mod owners;
 mod sieve;
 mod strides;
@@ -8,6 +9,7 @@ mod strides;
 use smallvec::SmallVec;
 
 pub(super) use self::footprint::{Footprint, Patch};
+pub(super) use self::losses::WIDTH;
 use self::owners::Owner;
 use self::sieve::Sieve;
 use self::strides::Strides;
@@ -208,33 +210,6 @@ impl Matrix {
     fn taken_in(&self, rows: &[(u32, LaneMask)], patch: &Patch) -> u64 {
         let barring = rows.iter().filter(|row| row.1.overlaps(patch.lanes));
         barring.fold(0, |all, row| all | self.bits[(row.0 + patch.word) as usize])
-    }
-
-    /// Shows `visit` the first point at which the register is taken, and then the first at or after each point
-    /// that it returns, until it returns none.
-    #[inline]
-    pub fn walk_conflicts(
-        &self,
-        tables: &Tables,
-        reg: PhysReg,
-        footprint: &Footprint,
-        mut visit: impl FnMut(Point) -> Option<Point>,
-    ) {
-        let rows = &self.rows_in_the_way(tables, reg, footprint)[..];
-        let (mut from, mut patches) = (0u32, &footprint.patches[..]);
-        while let [patch, rest @ ..] = patches {
-            let (base, taken) = (patch.word * 64, patch.bits & self.taken_in(rows, patch));
-            while let bits @ 1.. = taken & u64::MAX.checked_shl(from.saturating_sub(base)).unwrap_or(0) {
-                let Some(next) = visit(Point(base + bits.trailing_zeros())) else { return };
-                from = next.0;
-            }
-            let is_passed = |patch: &Patch| patch.word < from / 64;
-            patches = if rest.get(3).is_some_and(is_passed) {
-                &rest[rest.partition_point(is_passed)..]
-            } else {
-                rest
-            };
-        }
     }
 
     /// Drops the points at which the register is free.
