@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+/// After this long, a measurement is not repeated.
+const PATIENCE: Duration = Duration::from_secs(5);
+
 /// What a process took.
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
@@ -32,9 +35,11 @@ pub fn process(command: &mut Command) -> Result<Cost> {
     // A child of this process would inherit its peak, so GNU time stands between them.
     let mut watched = Command::new("time");
     watched.arg("--format=%M").arg(command.get_program()).args(command.get_args()).stdout(Stdio::null());
+    let start = Instant::now();
     let remarks = String::from_utf8(run(&mut watched)?.stderr)?;
+    let first = start.elapsed();
     let kibibytes: u64 = remarks.lines().last().context("time printed nothing")?.parse()?;
-    let time = call(|| run(command.stdout(Stdio::null())))?;
+    let time = if first > PATIENCE { first } else { call(|| run(command.stdout(Stdio::null())))? };
     Ok(Cost { time, peak_bytes: kibibytes << 10 })
 }
 
@@ -43,7 +48,7 @@ pub fn best(mut measure: impl FnMut() -> Result<Duration>) -> Result<Duration> {
     let (start, mut least) = (Instant::now(), Duration::MAX);
     for _ in 0..5 {
         least = least.min(measure()?);
-        if start.elapsed() > Duration::from_secs(5) {
+        if start.elapsed() > PATIENCE {
             break;
         }
     }

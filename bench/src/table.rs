@@ -29,6 +29,10 @@ impl fmt::Display for Table {
     }
 }
 
+pub fn seconds(time: Duration) -> String {
+    format!("{} s", rounded(time.as_secs_f64()))
+}
+
 pub fn milliseconds(time: Duration) -> String {
     format!("{} ms", rounded(time.as_secs_f64() * 1e3))
 }

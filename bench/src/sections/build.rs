@@ -7,16 +7,14 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::tablegen::TARGETS;
-use crate::table::{Table, milliseconds};
+use crate::table::{Table, seconds};
 use crate::{Places, measure};
-
-const OPTIMISED: &str = "[profile.dev.package.tdgen]\nopt-level = 3\n";
 
 pub fn run(places: &Places) -> Result<Vec<Table>> {
     let headings = ["Generator", "From nothing, with X86", "After an edit: X86", "RISCV", "AMDGPU"];
     let mut table = Table::new("`cargo build` of a crate that generates a target", &headings);
     let (folder, workspace) = (places.cache.join("user"), &places.workspace);
-    for (name, profile) in [("Optimised", OPTIMISED), ("Not optimised", "")] {
+    for (name, opt_level) in [("Optimised", 3), ("Not optimised", 0)] {
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
@@ -25,7 +23,7 @@ pub fn run(places: &Places) -> Result<Vec<Table>> {
         let manifest = format!(
             "[workspace]\n[package]\nname = \"user\"\nedition = \"2024\"\n\
              [dependencies]\ntdgen-runtime = {{ path = {runtime:?}, default-features = false }}\n\
-             [build-dependencies]\ntdgen = {{ path = {tdgen:?}, default-features = false }}\n{profile}"
+             [build-dependencies]\ntdgen = {{ path = {tdgen:?}, default-features = false }}\n"
         );
         fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::copy(workspace.join("Cargo.lock"), folder.join("Cargo.lock"))?;
@@ -39,13 +37,17 @@ pub fn run(places: &Places) -> Result<Vec<Table>> {
             let added = "Instruction { let OutOperandList = (outs); let InOperandList = (ins); }";
             fs::write(folder.join("Chip.td"), format!("include {shipped:?}\ndef ADDED{edits} : {added}\n"))?;
             let start = Instant::now();
-            let arguments = ["build", "--offline", "--target-dir=target"];
-            measure::run(Command::new(env!("CARGO")).args(arguments).current_dir(&folder))?;
+            // On the command line, the setting wins over any configuration file.
+            let mut cargo = Command::new(env!("CARGO"));
+            cargo.args(["build", "--offline", "--target-dir=target", "--config"]);
+            measure::run(
+                cargo.arg(format!("profile.dev.package.tdgen.opt-level={opt_level}")).current_dir(&folder),
+            )?;
             Ok(start.elapsed())
         };
-        let mut row = vec![name.to_owned(), milliseconds(edit_and_build(TARGETS[0])?)];
+        let mut row = vec![name.to_owned(), seconds(edit_and_build(TARGETS[0])?)];
         for target in TARGETS {
-            row.push(milliseconds(measure::best(|| edit_and_build(target))?));
+            row.push(seconds(measure::best(|| edit_and_build(target))?));
         }
         table.add(row);
     }
