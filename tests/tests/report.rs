@@ -111,6 +111,17 @@ fn a_value_stays_in_its_register_up_to_a_copy_that_vanishes() {
 }
 
 #[test]
+fn values_that_an_allocator_adds_do_not_disturb_the_report() {
+    let code =
+        "bb.0:\nliveins: $v0\nINLINEASM &a, 1, def %0:vmv0\nINLINEASM &a, 1, %0\nPseudoRET implicit $v0";
+    for level in [OptLevel::O0, OptLevel::O2] {
+        let data = data(&page(level, &mut [function(&palette("rvv").subtarget, code)]));
+        let values = items(&data["stages"]).iter().flat_map(|stage| items(&stage["values"]));
+        assert!(values.into_iter().any(|value| value["stays"][0][2] == "v0"), "{data}");
+    }
+}
+
+#[test]
 fn a_report_changes_no_code_and_has_all_the_spills_that_were_counted() {
     let palettes = ["x86", "rvv", "gfx900"].map(palette);
     for (palette, level) in palettes.into_iter().flat_map(|it| [(it, OptLevel::O0), (it, OptLevel::O2)]) {

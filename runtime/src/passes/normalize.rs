@@ -177,6 +177,8 @@ fn is_result_for_others(body: &Body, block: Block, target: Block, value: VirtReg
 
 /// An undefined source may have any register but that of an early clobber, so it has to compete for one.
 fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst, defined: &mut DefinedSources) {
+    let clobbered: Vec<_> =
+        body.operands(inst).iter().filter(|it| it.is_early_clobber()).filter_map(|it| it.virt()).collect();
     for place in 0..body.operands(inst).len() {
         let operand = body.operands(inst)[place];
         let Some(old) =
@@ -186,7 +188,9 @@ fn define_undefined_sources(body: &mut Body, block: Block, inst: Inst, defined: 
         };
         // Any value will do, and one that the instruction reads anyway takes no further register.
         let sources = body.operands(inst).iter().filter(|it| it.is_use() && it.reads() && !it.is_tied());
-        let alike = sources.filter_map(|it| it.virt()).find(|&reg| body.class(reg) == body.class(old));
+        let alike = sources
+            .filter_map(|it| it.virt())
+            .find(|&reg| body.class(reg) == body.class(old) && !clobbered.contains(&reg));
         let reg = alike.unwrap_or_else(|| {
             let new = body.new_virt_reg_like(old);
             let position = body.insts(block).iter().position(|&other| other == inst).unwrap_or(0);

@@ -19,7 +19,9 @@ struct Sighting {
 
 pub(super) fn outcome(stage: &Stage, output: &Body, slot_owners: &[(StackSlot, VirtReg)]) -> Outcome {
     let numbering = stage.live.numbering();
-    let owners: FxHashMap<_, _> = slot_owners.iter().copied().collect();
+    // The allocator may have added values of its own.
+    let known = slot_owners.iter().filter(|owner| owner.1.index() < stage.body.virt_reg_count());
+    let owners: FxHashMap<_, _> = known.copied().collect();
     let all_indices = (0..numbering.block_count()).flat_map(|position| numbering.indices(position));
     let indices: FxHashMap<Inst, u32> = all_indices.map(|index| (numbering.inst(index), index)).collect();
     let calls: Vec<u32> = (0..numbering.block_count())

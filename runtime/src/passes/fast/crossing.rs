@@ -60,9 +60,11 @@ impl Crossings {
         self.stretch = self.blocks.len() as u32;
     }
 
-    /// The block has got new values.
-    pub fn forget_marks(&mut self) {
-        self.marked = None;
+    /// Makes room for the values that have been added to a block.
+    pub fn add_new(&mut self, body: &Body, block: Block) {
+        if !self.defining_block.is_empty() {
+            self.defining_block.resize(body.virt_reg_count(), Some(block));
+        }
     }
 
     #[inline]

@@ -428,7 +428,7 @@ impl Run<'_> {
             _ => None,
         };
         self.state.values.add_new(body);
-        self.state.crossings.forget_marks();
+        self.state.crossings.add_new(body, self.block);
         added.ok_or(error)
     }
 

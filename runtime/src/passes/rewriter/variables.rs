@@ -13,7 +13,7 @@ use crate::analysis::numbering::words;
 use crate::analysis::{Point, is_entered_midway};
 use crate::ir::{Body, Inst, Operand, OperandValue};
 use crate::passes::debug_values::{self, InstRef};
-use crate::tables::{OpcodeId, SubRegId, VirtReg};
+use crate::tables::{OpcodeId, RegMaskId, SubRegId, VirtReg};
 
 /// The claims that are followed at once; with more, the oldest is left to the later passes.
 const MAX_CLAIMS: usize = 64;
@@ -59,16 +59,23 @@ impl Run<'_> {
         if self.allocation.split.is_empty() || !debug_values::may_have_any(body) {
             return restatements;
         }
-        let variables = self.variables(body);
+        let (variables, numbering) = (self.variables(body), self.live.numbering());
+        if variables.mentions.iter().all(|mention| mention.claim.is_none()) {
+            return restatements;
+        }
+        let mut callers = Vec::new();
         for (position, entering) in self.entering_claims(body, &variables).into_iter().enumerate() {
-            let (start, last_gap) =
-                (self.live.numbering().indices(position).start, self.last_gap(body, position));
+            let (start, last_gap) = (numbering.indices(position).start, self.last_gap(body, position));
+            callers.clear();
+            callers.extend(numbering.predecessors(position).iter().map(|&from| from as usize).filter(
+                |&from| self.masks_within(numbering.start(from)..numbering.end(from)).next().is_some(),
+            ));
             self.walk(&variables, position, &entering.unwrap_or_default(), |claim, since, until| {
                 let is_numbered = body.opcode(claim.model) == OpcodeId::DBG_INSTR_REF;
                 if is_numbered
                     && since.is_none()
                     && start < until
-                    && self.returns_after_call(claim.value, position)
+                    && callers.iter().any(|&from| self.returns_after_call(claim.value, from))
                 {
                     restatements.push(Restatement { gap: start, point: Some(Point::before(start)), claim });
                 }
@@ -93,24 +100,24 @@ impl Run<'_> {
     }
 
     fn last_gap(&self, body: &Body, position: usize) -> u32 {
-        let first_terminator = body.first_terminator(body.layout()[position]);
-        let found = self.insts_and_gaps(body, position).nth(first_terminator);
-        found.map_or(self.live.numbering().indices(position).end, |(_, gap)| gap)
+        let block = body.layout()[position];
+        let terminators =
+            body.insts(block)[body.first_terminator(block)..].iter().filter(|&&it| !body.is_debug(it));
+        self.live.numbering().indices(position).end - terminators.count() as u32
     }
 
-    /// Whether a value comes into a block in a register that a call in a predecessor has clobbered. LLVM takes
-    /// what is then put back in the register for a new value.
+    /// Whether a value leaves a block in a register that a call there has clobbered. LLVM takes what is put back
+    /// in such a register for a new value.
     fn returns_after_call(&self, value: VirtReg, position: usize) -> bool {
-        let numbering = self.live.numbering();
-        numbering.predecessors(position).iter().any(|&from| {
-            let last = self.allocation.at(value, numbering.end(from as usize).previous());
-            let start = numbering.start(from as usize);
-            last.filter(|it| it.segment.start > start).is_some_and(|it| {
-                let mut calls =
-                    self.live.fixed.masks().filter(|&(mask, _)| !self.tables.mask_preserves(mask, it.reg));
-                calls.any(|(_, row)| words(start, it.segment.start).any(|(word, bits)| row[word] & bits != 0))
-            })
+        let (start, end) = (self.live.numbering().start(position), self.live.numbering().end(position));
+        self.allocation.at(value, end.previous()).filter(|it| it.segment.start > start).is_some_and(|it| {
+            self.masks_within(start..it.segment.start).any(|mask| !self.tables.mask_preserves(mask, it.reg))
         })
+    }
+
+    fn masks_within(&self, Range { start, end }: Range<Point>) -> impl Iterator<Item = RegMaskId> {
+        let is_met = move |row: &[u64]| words(start, end).any(|(word, bits)| row[word] & bits != 0);
+        self.live.fixed.masks().filter(move |it| is_met(it.1)).map(|it| it.0)
     }
 
     pub(super) fn is_split(&self, value: VirtReg) -> bool {
@@ -196,17 +203,17 @@ impl Run<'_> {
             );
             for edge in body.successors(body.layout()[position]) {
                 let next = numbering.position(edge.to);
-                let arrives = |claim: &u32| {
-                    !is_entered_midway(body, edge.to)
-                        && leaving.contains(claim)
-                        && self
-                            .live
-                            .lanes_at(variables.claims[*claim as usize].value, numbering.start(next))
-                            .any()
+                let is_live = |&claim: &u32| {
+                    self.live.lanes_at(variables.claims[claim as usize].value, numbering.start(next)).any()
                 };
                 let count = entering[next].as_ref().map(Vec::len);
-                let claims = entering[next].get_or_insert_with(|| leaving.clone());
-                claims.retain(arrives);
+                let claims = entering[next].get_or_insert_with(|| match is_entered_midway(body, edge.to) {
+                    true => Vec::new(),
+                    false => leaving.iter().copied().filter(is_live).collect(),
+                });
+                if count.is_some() && *claims != leaving {
+                    claims.retain(|claim| leaving.contains(claim));
+                }
                 if count != Some(claims.len()) {
                     pending.insert(next);
                 }
