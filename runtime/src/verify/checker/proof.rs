@@ -150,7 +150,8 @@ impl Prover {
     }
 
     /// The one result that these bits of an old merge hold on every path on which they hold anything.
-    /// It dominates each merge on the way, so none can have it from an earlier round of a loop.
+    /// It dominates each merge on the way, so none can have it from an earlier round of a loop; or all that it is
+    /// computed from does, so every round gives the same.
     #[cold]
     fn sole_source(
         &mut self,
@@ -175,7 +176,16 @@ impl Prover {
         }
         let (Origin::Result(inst, _), _) = source? else { return None };
         let home = self.old.node(inst)?;
-        source.filter(|_| seen.iter().all(|&(join, ..)| join != home && setting.graph.dominates(home, join)))
+        let precedes =
+            |node| seen.iter().all(|&(join, ..)| join != node && setting.graph.dominates(node, join));
+        let (old, body) = (&self.old, setting.before);
+        let read = (0..body.operands(inst).len()).filter(|&index| !is_ambient(setting, body, inst, index));
+        let mut origins =
+            read.flat_map(|index| old.storage.pieces.get(old.read(inst, index))).map(|it| it.origin);
+        let node_of = |origin| merge_node(old, origin).unwrap_or_else(|| birth(setting, body, old, origin));
+        source.filter(|_| {
+            precedes(home) || is_repeatable(body, inst) && origins.all(|it| precedes(node_of(it)))
+        })
     }
 
     /// Says whether the claim is new.
