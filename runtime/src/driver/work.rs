@@ -55,9 +55,8 @@ impl Job {
 
         let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let done = AtomicUsize::new(0);
-        if threads > 1 {
-            order.sort_by_key(|&index| Reverse(module.function_size(index)));
-        }
+        // With the largest first, threads finish together, and no buffer has to grow twice.
+        order.sort_by_key(|&index| Reverse(module.function_size(index)));
         let work = |worker: &mut Worker| {
             while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if index < first_failed.load(Ordering::Relaxed) {

@@ -19,6 +19,8 @@ const MAX_PASSES: u32 = 12;
 const MIN_WORK: u32 = 200;
 /// The points from which a value that can be computed anywhere is not worth splitting by region.
 const HUGE_LENGTH: u32 = 4 * 5000;
+/// The blocks for each access from which a cold value is not either.
+const THIN_BLOCKS: usize = 20;
 
 /// The points for each access from which a range is so sparse that a reload more or less does not matter.
 const SPARSE_LENGTH: u32 = 4 * 2000;
@@ -127,7 +129,7 @@ impl Run<'_> {
             return self.spill_everywhere(id);
         }
         let is_huge_constant = self.is_rematerialized(value) && self.pieces.length(id) > HUGE_LENGTH;
-        if !self.split_by_cut(id, is_huge_constant) {
+        if !self.split_by_cut(id, is_huge_constant || self.is_thin(id)) {
             self.isolate_accesses(id);
         }
     }
@@ -154,6 +156,14 @@ impl Run<'_> {
     fn is_sparse(&self, id: PieceId) -> bool {
         let access_count = self.pieces.accesses(id).len().max(1) as u32;
         self.pieces.length(id) / access_count > SPARSE_LENGTH && !self.has_hot_access(id)
+    }
+
+    /// Whether a cut over all its blocks would take long, and save few and cold reloads.
+    fn is_thin(&self, id: PieceId) -> bool {
+        let position = |point| self.live.numbering().position_at(point);
+        let spans =
+            self.pieces.segments(id).iter().map(|it| position(it.end.previous()) - position(it.start));
+        spans.sum::<usize>() > THIN_BLOCKS * self.pieces.accesses(id).len() && !self.has_hot_access(id)
     }
 
     fn spill_everywhere(&mut self, id: PieceId) {
