@@ -62,6 +62,7 @@ impl<'a> Run<'a> {
         }
         self.leave_debug_values();
         self.note_crossings();
+        self.state.crossings.leave_block(&self.state.code);
         self.state.code.reverse();
         body.set_insts(block, &self.state.code);
         Ok(())
@@ -141,7 +142,7 @@ impl<'a> Run<'a> {
         }
         self.allocate_general(body, inst, is_terminator)?;
         if !exit.is_empty() {
-            self.state.crossings.start_stretch(block);
+            self.state.crossings.start_stretch(block, &self.state.code);
         }
         Ok(())
     }
@@ -206,7 +207,6 @@ impl<'a> Run<'a> {
     fn enter_from_below(&mut self, body: &Body, block: Block) -> BlockFlags {
         self.state.code.clear();
         self.state.registers.start_block();
-        self.state.crossings.start_dead_end();
         let mut flags = BlockFlags::empty();
         for edge in body.successors(block) {
             flags |= body.block_flags(edge.to);
@@ -222,7 +222,7 @@ impl<'a> Run<'a> {
             }
         }
         if !body.successors(block).is_empty() {
-            self.state.crossings.start_stretch(block);
+            self.state.crossings.start_stretch(block, &self.state.code);
         }
         flags & (BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
     }
@@ -297,12 +297,12 @@ impl<'a> Run<'a> {
         value: VirtReg,
         place: Place,
     ) -> Result<(&'a SpillPlan, StackSlot), Error> {
-        let value = &mut self.state.values[value];
-        let Some(plan) = &self.machine.class(value.class).spill else {
-            return Err(Error::new(body, place, ErrorKind::CannotSpill(value.class)));
+        let class = self.state.values[value].class;
+        let Some(plan) = &self.machine.class(class).spill else {
+            return Err(Error::new(body, place, ErrorKind::CannotSpill(class)));
         };
-        let slot = value.slot().unwrap_or_else(|| plan.new_slot(body));
-        value.set_slot(slot);
+        let slot = self.state.values.slot(value).unwrap_or_else(|| plan.new_slot(body));
+        self.state.values.set_slot(value, slot);
         Ok((plan, slot))
     }
 }

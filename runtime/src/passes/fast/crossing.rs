@@ -13,11 +13,13 @@ use crate::tables::{PhysReg, VirtReg};
 
 #[derive(Default)]
 pub(super) struct Crossings {
-    /// Numbers the stretches of code after which values may be needed in their slots: blocks, and the
-    /// parts of one before a call that can throw. 0 in a block without successors.
-    stretch: u32,
-    /// The block of each stretch, from number 1.
-    blocks: Vec<Block>,
+    /// The stretches of code after which values may be needed in their slots: blocks, and the parts of one
+    /// before a call that can throw.
+    stretches: Vec<Stretch>,
+    /// The time at which the stretch at hand started; 0 in a block without successors.
+    start: u32,
+    /// The time, less the length of the block's code so far. Time passes with each instruction and stretch.
+    origin: u32,
     /// The notes that a later one took the place of.
     earlier: Vec<(VirtReg, Unstored)>,
     /// The values that were found to cross after a definition had been passed.
@@ -28,25 +30,36 @@ pub(super) struct Crossings {
     edits: Edits,
 }
 
+struct Stretch {
+    block: Block,
+    start: u32,
+    origin: u32,
+}
+
 /// The last definition of a value in some stretch.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed)]
 pub(super) struct Unstored {
-    /// 0 before any definition has been reached.
-    stretch: u32,
-    /// How many instructions follow it in its block.
-    distance: u32,
+    /// When the walk reached it; 0 before it has reached any.
+    time: u32,
     /// None if it has been stored after all, or needs no store.
     reg: MaybeReg,
     is_read_below: bool,
 }
 
 impl Unstored {
-    pub const NONE: Self = Self { stretch: 0, distance: 0, reg: MaybeReg::NONE, is_read_below: false };
+    pub const NONE: Self = Self { time: 0, reg: MaybeReg::NONE, is_read_below: false };
+
+    #[inline]
+    fn reg(self) -> Option<PhysReg> {
+        self.reg.get()
+    }
 }
 
 impl Crossings {
     pub fn reset(&mut self) {
-        self.blocks.clear();
+        self.stretches.clear();
+        (self.start, self.origin) = (0, 0);
         self.earlier.clear();
         self.late.clear();
         self.marked = None;
@@ -55,9 +68,10 @@ impl Crossings {
     }
 
     #[inline]
-    pub fn start_stretch(&mut self, block: Block) {
-        self.blocks.push(block);
-        self.stretch = self.blocks.len() as u32;
+    pub fn start_stretch(&mut self, block: Block, code: &[Inst]) {
+        self.origin += 1;
+        self.start = self.origin + code.len() as u32;
+        self.stretches.push(Stretch { block, start: self.start, origin: self.origin });
     }
 
     /// Makes room for the values that have been added to a block.
@@ -68,8 +82,8 @@ impl Crossings {
     }
 
     #[inline]
-    pub fn start_dead_end(&mut self) {
-        self.stretch = 0;
+    pub fn leave_block(&mut self, code: &[Inst]) {
+        (self.start, self.origin) = (0, self.origin + code.len() as u32);
     }
 
     /// Notes that the walk has reached a definition, and says whether it has to be stored now.
@@ -84,15 +98,15 @@ impl Crossings {
         code: &[Inst],
     ) -> bool {
         let is_reloaded = std::mem::take(&mut value.is_reloaded);
-        if self.stretch == 0 || value.last.stretch == self.stretch {
+        if value.last.time >= self.start {
             return is_reloaded;
         }
-        if value.last.reg != MaybeReg::NONE {
+        if value.last.reg().is_some() {
             self.keep(name, value.last);
         }
         let is_stored = is_reloaded | value.crosses_blocks;
         let reg = if is_stored { MaybeReg::NONE } else { reg };
-        value.last = Unstored { stretch: self.stretch, distance: code.len() as u32, reg, is_read_below };
+        value.last = Unstored { time: self.origin + code.len() as u32, reg, is_read_below };
         is_stored
     }
 
@@ -112,7 +126,7 @@ impl Run<'_> {
             let value = &mut state.values[name];
             if std::mem::take(&mut value.is_reloaded)
                 && !std::mem::replace(&mut value.crosses_blocks, true)
-                && value.last.reg != MaybeReg::NONE
+                && value.last.reg().is_some()
             {
                 state.crossings.late.push(name);
             }
@@ -161,9 +175,10 @@ impl Run<'_> {
     }
 
     fn store_at(&mut self, body: &mut Body, name: VirtReg, unstored: Unstored) -> Result<(), Error> {
-        let Some(reg) = unstored.reg.get() else { return Ok(()) };
-        let block = self.state.crossings.blocks[unstored.stretch as usize - 1];
-        let above = &body.insts(block)[..body.insts(block).len() - unstored.distance as usize];
+        let Some(reg) = unstored.reg() else { return Ok(()) };
+        let (stretches, time) = (&self.state.crossings.stretches, unstored.time);
+        let Stretch { block, origin, .. } = stretches[stretches.partition_point(|it| it.start <= time) - 1];
+        let above = &body.insts(block)[..body.insts(block).len() - (time - origin) as usize];
         // Debug instructions must not decide the order of two stores.
         let position = above.iter().rposition(|&inst| !body.is_debug(inst)).map_or(0, |last| last + 1);
         // Stores of the instruction's other results may lie in between.

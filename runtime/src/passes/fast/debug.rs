@@ -99,9 +99,9 @@ impl Run<'_> {
 
     pub(super) fn finish_debug_values(&mut self, body: &mut Body) {
         let State { debug, values, .. } = &*self.state;
-        let stored = debug.in_slots.iter().map(|&(value, debug_use)| (values[value].slot(), debug_use));
+        let stored = debug.in_slots.iter().map(|&(value, debug_use)| (values.slot(value), debug_use));
         let crossing = debug.from_above.iter().map(|&(value, debug_use)| {
-            (values[value].slot().filter(|_| values[value].crosses_blocks), debug_use)
+            (values.slot(value).filter(|_| values[value].crosses_blocks), debug_use)
         });
         for (slot, DebugUse { inst, operand, .. }) in stored.chain(crossing) {
             match slot {

@@ -132,7 +132,7 @@ impl Pass for FastAllocator {
         run.finish_debug_values(body);
         if context.decisions.is_some() {
             let regs = (0..body.virt_reg_count()).map(VirtReg::new);
-            context.slot_owners = regs.filter_map(|reg| Some((state.values[reg].slot()?, reg))).collect();
+            context.slot_owners = regs.filter_map(|reg| Some((state.values.slot(reg)?, reg))).collect();
         }
         context.count("regallocfast.spills", state.counts.spills);
         context.count("regallocfast.reloads", state.counts.reloads);

@@ -8,8 +8,13 @@ use crate::passes::Selection;
 use crate::tables::{ClassId, PhysReg, VirtReg};
 
 #[derive(Default)]
-pub(super) struct Values(Vec<Value>);
+pub(super) struct Values {
+    all: Vec<Value>,
+    /// One more than the index of a value's slot; 0 if it has none. As long as the values that have one need.
+    slots: Vec<u32>,
+}
 
+/// Sixteen bytes, as the walk's time goes to fetching these.
 #[derive(Clone, Copy)]
 pub(super) struct Value {
     pub class: ClassId,
@@ -25,8 +30,6 @@ pub(super) struct Value {
     pub is_reloaded: bool,
     /// The definition that the walk has reached last.
     pub last: Unstored,
-    /// One more than the index of its slot; 0 if it has none.
-    slot: u32,
 }
 
 /// An `Option<PhysReg>` in two bytes.
@@ -49,18 +52,6 @@ impl From<PhysReg> for MaybeReg {
     }
 }
 
-impl Value {
-    #[inline]
-    pub fn slot(&self) -> Option<StackSlot> {
-        self.slot.checked_sub(1).map(|index| StackSlot::new(index as usize))
-    }
-
-    #[inline]
-    pub fn set_slot(&mut self, slot: StackSlot) {
-        self.slot = slot.index() as u32 + 1;
-    }
-}
-
 impl From<Option<PhysReg>> for MaybeReg {
     #[inline]
     fn from(reg: Option<PhysReg>) -> Self {
@@ -70,10 +61,11 @@ impl From<Option<PhysReg>> for MaybeReg {
 
 impl Values {
     pub fn reset(&mut self, body: &Body, selection: Selection) {
-        self.0.clear();
+        self.all.clear();
+        self.slots.clear();
         self.add_new(body);
         if selection.filter.is_some() {
-            self.0.iter_mut().for_each(|value| value.is_selected = selection.accepts(value.class));
+            self.all.iter_mut().for_each(|value| value.is_selected = selection.accepts(value.class));
         }
         for (reg, notes) in body.noted_virt_regs() {
             if let Some(AnyReg::Phys(preferred)) = notes.preferred {
@@ -85,7 +77,7 @@ impl Values {
     /// Makes an entry for each virtual register that has none yet.
     #[inline]
     pub fn add_new(&mut self, body: &Body) {
-        self.0.extend(body.classes()[self.0.len()..].iter().map(|&class| Value {
+        self.all.extend(body.classes()[self.all.len()..].iter().map(|&class| Value {
             class,
             reg: MaybeReg::NONE,
             hint: MaybeReg::NONE,
@@ -93,18 +85,30 @@ impl Values {
             crosses_blocks: false,
             is_reloaded: false,
             last: Unstored::NONE,
-            slot: 0,
         }));
     }
 
     #[inline]
+    pub fn slot(&self, value: VirtReg) -> Option<StackSlot> {
+        self.slots.get(value.index())?.checked_sub(1).map(|index| StackSlot::new(index as usize))
+    }
+
+    #[inline]
+    pub fn set_slot(&mut self, value: VirtReg, slot: StackSlot) {
+        if self.slots.len() <= value.index() {
+            self.slots.resize(value.index() + 1, 0);
+        }
+        self.slots[value.index()] = slot.index() as u32 + 1;
+    }
+
+    #[inline]
     pub fn as_slice(&self) -> &[Value] {
-        &self.0
+        &self.all
     }
 
     #[inline]
     pub fn as_mut_slice(&mut self) -> &mut [Value] {
-        &mut self.0
+        &mut self.all
     }
 }
 
@@ -113,13 +117,13 @@ impl Index<VirtReg> for Values {
 
     #[inline]
     fn index(&self, reg: VirtReg) -> &Value {
-        &self.0[reg.index()]
+        &self.all[reg.index()]
     }
 }
 
 impl IndexMut<VirtReg> for Values {
     #[inline]
     fn index_mut(&mut self, reg: VirtReg) -> &mut Value {
-        &mut self.0[reg.index()]
+        &mut self.all[reg.index()]
     }
 }
