@@ -5,7 +5,8 @@
 //! their turn, and is then split into smaller *pieces*, which join the queue. Between its pieces a value
 //! is in its slot.
 //!
-//! But for the rare shapes that `normalize` removes, the function is not changed: the result is an [`Allocation`], from which the rewriter makes all the code.
+//! But for the rare shapes that `normalize` removes, the function is not changed: the result is an
+//! [`Allocation`], from which the rewriter makes all the code.
 //!
 //! | File | Job |
 //! |---|---|
@@ -72,7 +73,7 @@ pub(super) struct State {
     glances: Vec<(PhysReg, f32)>,
     splitter: Splitter,
     carver: Carver,
-    copies: Copies,
+    sides: Copies,
     is_folded: Vec<bool>,
 }
 
@@ -178,7 +179,7 @@ impl GreedyAllocator {
             glances: &mut state.glances,
             splitter: &mut state.splitter,
             carver: &mut state.carver,
-            sides: &mut state.copies,
+            sides: &mut state.sides,
             is_folded: &mut state.is_folded,
             folds: &mut allocation.folds,
             shared: &mut allocation.shared,

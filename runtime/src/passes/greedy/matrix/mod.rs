@@ -1,8 +1,17 @@
 //! Which register units are taken at which points: a row of bits for each unit.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `footprint` | A range in the shape of the rows |
+//! | `strides` | Which units need no row of their own |
+//! | `search`, `sieve` | Looking through a class's registers |
+//! | `owners` | Which pieces have the points |
+//! | `losses` | Comparing registers for a split |
 
 mod footprint;
 mod losses;
 mod owners;
+mod search;
 mod sieve;
 mod strides;
 
