@@ -8,7 +8,7 @@ use crate::tables::OpcodeId;
 /// Whether a block is a landing pad or the target of an `asm goto`.
 #[inline]
 pub(crate) fn is_entered_midway(body: &Body, block: Block) -> bool {
-    body.block_flags(block).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
+    body.block_flags(block).intersects(BlockFlags::ENTERED_MIDWAY)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use super::numbering::words;
 use super::{Exit, Point, is_entered_midway};
 use crate::Machine;
 use crate::ir::{Block, BlockFlags, Body, LiveIn, Operand};
-use crate::tables::{IdSet, LaneMask, PhysReg, RegMaskId, Tables, UnitId};
+use crate::tables::{IdSet, PhysReg, RegMaskId, Tables, UnitId};
 
 /// The row of a unit that the function does not name. It is all zeros.
 const UNSEEN: u32 = 0;
@@ -94,10 +94,7 @@ impl FixedRegs {
         for live_in in
             body.live_ins(to).iter().filter(|it| mask.is_none_or(|mask| tables.mask_preserves(mask, it.reg)))
         {
-            let units = tables.units(live_in.reg).iter().zip(tables.unit_lanes(live_in.reg));
-            for (&unit, _) in
-                units.filter(|(_, lanes)| live_in.lanes == LaneMask::ALL || lanes.overlaps(live_in.lanes))
-            {
+            for unit in live_in.units(tables) {
                 let latest = self.units[unit.index()].live_until;
                 let start =
                     (self.block_start.0..exit.0).map(Point).rfind(|&point| self.is_occupied(unit, point));
@@ -133,11 +130,9 @@ impl FixedRegs {
     }
 
     #[inline(always)]
-    fn occupy_live_in(&mut self, machine: &Machine, LiveIn { reg, lanes }: LiveIn, end: Point) {
-        for (place, &unit) in self.units_up_to_last_tracked(machine, reg).iter().enumerate() {
-            if lanes == LaneMask::ALL || machine.tables().unit_lanes(reg)[place].overlaps(lanes) {
-                self.occupy(machine, unit, None, end);
-            }
+    fn occupy_live_in(&mut self, machine: &Machine, live_in: LiveIn, end: Point) {
+        if !self.units_up_to_last_tracked(machine, live_in.reg).is_empty() {
+            live_in.units(machine.tables()).for_each(|unit| self.occupy(machine, unit, None, end));
         }
     }
 

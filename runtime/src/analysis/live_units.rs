@@ -1,7 +1,7 @@
 //! Which physical registers hold a value at one point of a block.
 
 use crate::ir::{Block, Body, Inst, LiveIn};
-use crate::tables::{IdSet, LaneMask, PhysReg, Tables, UnitId};
+use crate::tables::{IdSet, PhysReg, Tables, UnitId};
 
 /// A set of live register units, kept right while walking a block from its end to its start.
 ///
@@ -84,13 +84,8 @@ impl LiveUnits {
         body.live_ins(block).iter().for_each(|&live_in| self.add_live_in(live_in));
     }
 
-    fn add_live_in(&mut self, LiveIn { reg, lanes }: LiveIn) {
-        if lanes == LaneMask::ALL {
-            self.add(reg);
-        } else {
-            let parts = self.tables.units(reg).iter().zip(self.tables.unit_lanes(reg));
-            self.units.extend(parts.filter(|(_, own)| own.overlaps(lanes)).map(|(&unit, _)| unit));
-        }
+    fn add_live_in(&mut self, live_in: LiveIn) {
+        self.units.extend(live_in.units(self.tables));
     }
 
     /// Adds what is live into any successor of a block.

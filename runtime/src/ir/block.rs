@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::inst::BlockCode;
 use super::list::{List, ListPool};
 use super::{AnyReg, Block, Body, Inst, Operand, Text};
-use crate::tables::{InstFlags, LaneMask, OpcodeId, PhysReg};
+use crate::tables::{InstFlags, LaneMask, OpcodeId, PhysReg, Tables, UnitId};
 
 bitflags::bitflags! {
     /// How a block can be entered other than by a branch.
@@ -18,6 +18,11 @@ bitflags::bitflags! {
         /// Through its address, which a jump table or the program holds.
         const ADDRESS_TAKEN = 1 << 2;
     }
+}
+
+impl BlockFlags {
+    /// The kinds of block that are entered from the middle of another.
+    pub(crate) const ENTERED_MIDWAY: Self = Self::LANDING_PAD.union(Self::INLINE_ASM_TARGET);
 }
 
 /// The chance that an edge is taken, out of [`Probability::ALWAYS`].
@@ -52,6 +57,17 @@ pub struct LiveIn {
     pub reg: PhysReg,
     /// Its live lanes.
     pub lanes: LaneMask,
+}
+
+impl LiveIn {
+    /// The units that hold something.
+    #[inline]
+    pub(crate) fn units(self, tables: &Tables) -> impl Iterator<Item = UnitId> + use<> {
+        let units = tables.units(self.reg).iter().zip(tables.unit_lanes(self.reg));
+        units
+            .filter(move |(_, own)| self.lanes == LaneMask::ALL || own.overlaps(self.lanes))
+            .map(|(&unit, _)| unit)
+    }
 }
 
 impl From<PhysReg> for LiveIn {
@@ -371,7 +387,7 @@ impl Body {
                 || flags.contains(BlockFlags::INLINE_ASM_TARGET)
                     && self.opcode(inst) == OpcodeId::INLINEASM_BR
         };
-        let is_sudden = flags.intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET);
+        let is_sudden = flags.intersects(BlockFlags::ENTERED_MIDWAY);
         let sudden_exit = if is_sudden { self.insts(from).iter().rposition(leaves) } else { None };
         sudden_exit.unwrap_or_else(|| self.first_terminator(from))
     }

@@ -14,9 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Selection;
 use super::operand_solver::{Times, solve_in_a_row};
-use crate::analysis::{Exit, is_entered_midway};
+use crate::analysis::{Exit, LiveUnits, is_entered_midway};
 use crate::ir::{Block, Body, Inst, Operand, OperandFlags};
-use crate::tables::{OpcodeId, PhysReg, SubRegId, Tables, VirtReg};
+use crate::tables::{IdSet, OpcodeId, PhysReg, SubRegId, Tables, VirtReg};
 use crate::{Error, ErrorKind, Machine};
 
 struct Carrier<'a> {
@@ -122,6 +122,12 @@ impl Carrier<'_> {
         let live_outs = exits.iter().flat_map(|exit| exit.targets(body)).flat_map(|to| body.live_ins(to));
         let named = insts().flat_map(|inst| body.operands(inst)).filter_map(|it| it.phys());
         let used: BTreeSet<_> = named.chain(live_outs.map(|it| it.reg)).collect();
+        // After an `asm goto` the block goes on.
+        let (mut needed_later, mut live) = (IdSet::new(), LiveUnits::new(self.tables));
+        for &exit in exits.iter().filter(|exit| matches!(exit, Exit::Goto(_))) {
+            live.set_before(body, exit.block(), exit.positions(body).end);
+            needed_later.union_with(live.units());
+        }
         // A call writes its own results after it clobbers.
         let spares = |&inst: &Inst| {
             !body.operands(inst).iter().any(|it| it.is_def() && !it.reads() && it.virt() == Some(value))
@@ -130,6 +136,7 @@ impl Carrier<'_> {
             || insts().filter(spares).flat_map(|inst| body.operands(inst)).filter_map(|it| it.as_reg_mask());
         let is_free = |&reg: &PhysReg| {
             used.iter().all(|&other| !self.tables.overlaps(reg, other))
+                && self.tables.units(reg).iter().all(|&unit| !needed_later.contains(unit))
                 && masks().all(|mask| self.tables.mask_preserves(mask, reg))
                 && exits.iter().all(|&exit| self.leaves_room(body, exit, value, reg))
         };

@@ -68,6 +68,7 @@ impl Loosening<'_> {
             && !(info.is_per_lane && written.any(is_mask))
     }
 
+    /// Borrows at most one for each operand. If those are not enough, the next step takes more.
     fn borrow_live_registers(&mut self, body: &mut Body, is_live: impl Fn(UnitId) -> bool) {
         let (tables, machine, operands) = (body.tables(), self.machine, body.operands(self.inst));
         let is_live_across = |reg| {
@@ -75,6 +76,7 @@ impl Loosening<'_> {
             tables.units(reg).iter().all(|&unit| is_live(unit)) && written.all(|it| !tables.overlaps(reg, it))
         };
         let values = operands.iter().filter_map(|&it| self.selection.value_of(body, it));
+        let most = values.clone().count();
         let wanted: IdSet<ClassId> = values.map(|value| body.class(value)).collect();
         let is_wanted = |reg| {
             wanted.iter().flat_map(|class| &machine.class(class).order).any(|&it| tables.overlaps(it, reg))
@@ -86,6 +88,12 @@ impl Loosening<'_> {
                 machine.class(class).order.iter().filter(|&&reg| is_live_across(reg) && is_wanted(reg));
             offers.extend(regs.map(|&reg| (reg, class)));
         }
+        // Saving a register that the instruction reads takes a second one. So that comes last, and never for
+        // such a saving copy, which would need another without end.
+        let is_read = |reg| operands.iter().filter_map(|it| it.phys()).any(|it| tables.overlaps(reg, it));
+        if body.opcode(self.inst) == OpcodeId::COPY || !offers.iter().all(|offer| is_read(offer.0)) {
+            offers.retain(|offer| !is_read(offer.0));
+        }
         // A unit does not say how many of its bits are live, so the register that saves most of each goes first.
         offers.sort_by_key(|&(reg, class)| {
             let bits = tables.class_size(class, machine.hw_mode()).reg_bits as usize;
@@ -93,7 +101,7 @@ impl Loosening<'_> {
         });
         let mut borrowed = Vec::<PhysReg>::new();
         for (reg, class) in offers {
-            if borrowed.iter().all(|&other| !tables.overlaps(reg, other)) {
+            if borrowed.len() < most && borrowed.iter().all(|&other| !tables.overlaps(reg, other)) {
                 borrowed.push(reg);
                 let saved = body.new_virt_reg(class);
                 self.before.push(body.new_copy(Operand::def(saved), Operand::read(reg)));

@@ -43,9 +43,7 @@ pub(super) fn normalize(body: &mut Body, live: &LiveIntervals, defined: &mut Def
 /// Makes sure that no value which a landing pad or the target of an `asm goto` reads is written between
 /// the instruction that leaves for it and the end of that block.
 pub(super) fn separate_values_at_sudden_exits(body: &mut Body, analyses: &mut Analyses) {
-    if body.layout().iter().any(|&block| {
-        body.block_flags(block).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
-    }) {
+    if body.layout().iter().any(|&block| body.block_flags(block).intersects(BlockFlags::ENTERED_MIDWAY)) {
         separate_all(body, &analyses.get(body));
     }
 }

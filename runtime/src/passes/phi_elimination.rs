@@ -149,7 +149,7 @@ impl PhiElimination {
     /// Where a copy for an edge goes, and whether the code from there on is sure not to write its source.
     #[inline]
     fn exit(&mut self, body: &Body, from: Block, to: Block) -> (usize, bool) {
-        if body.block_flags(to).intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET) {
+        if body.block_flags(to).intersects(BlockFlags::ENTERED_MIDWAY) {
             return (body.before_leaving(from, to), false);
         }
         let plain = &mut self.exits[from.index()].plain;

@@ -74,3 +74,16 @@ fn a_numbered_phi_gets_a_new_number_in_each_place() {
         ]
     );
 }
+
+#[test]
+fn only_a_fragment_that_overlaps_takes_the_place_of_another() {
+    let fragment = |source: &str, start: u32| {
+        format!("DBG_VALUE {source}, $noreg, !1, !DIExpression(DW_OP_LLVM_fragment, {start}, 16)")
+    };
+    let is_followed = |start: u32| {
+        let (first, second) = (fragment("%0", 0), fragment("5", start));
+        let steps = trace(&format!("bb.0:\n{DEFINE}\n{first}\n{second}\n{CLOBBER_ALL}\nRET implicit %0"));
+        steps.last().unwrap() != "WLOAD"
+    };
+    assert_eq!([0, 8, 16].map(is_followed), [false, false, true]);
+}

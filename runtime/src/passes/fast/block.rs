@@ -214,17 +214,13 @@ impl<'a> Run<'a> {
                 continue;
             }
             for live_in in body.live_ins(edge.to) {
-                let units = self.tables.units(live_in.reg).iter().zip(self.tables.unit_lanes(live_in.reg));
-                for (&unit, _) in units.filter(|(_, lanes)| lanes.is_empty() || lanes.overlaps(live_in.lanes))
-                {
-                    self.state.registers.fix_unit(unit);
-                }
+                live_in.units(self.tables).for_each(|unit| self.state.registers.fix_unit(unit));
             }
         }
         if !body.successors(block).is_empty() {
             self.state.crossings.start_stretch(block, &self.state.code);
         }
-        flags & (BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
+        flags & BlockFlags::ENTERED_MIDWAY
     }
 
     /// The virtual register of an operand, if this run assigns it.

@@ -19,7 +19,8 @@
 //! | `obstacles` | The points at which no register is free |
 //! | `split`, `region` | Choosing regions, by minimum cuts |
 //! | `carve` | Making pieces of them |
-//! | `rescue` | Solving one instruction's operands together, and what to do if that fails |
+//! | `rescue` | Solving one instruction's operands together |
+//! | `recover` | Trying again if that fails |
 
 mod assign;
 mod carve;
@@ -29,6 +30,7 @@ mod matrix;
 mod obstacles;
 mod pieces;
 mod queue;
+mod recover;
 mod region;
 mod rescue;
 mod sharing;

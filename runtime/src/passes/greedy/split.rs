@@ -26,6 +26,7 @@ const THIN_BLOCKS: usize = 20;
 const SPARSE_LENGTH: u32 = 4 * 2000;
 /// Such ranges are spilled unseen once those before them would have filled every register this many times over.
 const MAX_SPARSE_FILLS: u64 = 4;
+const MAX_HOT_SPARSE_FILLS: u64 = 16;
 /// A value that can be computed anywhere is computed at each read, if that costs at most this many times
 /// what computing it once does.
 const MAX_RECOMPUTING: f32 = 3.0;
@@ -123,7 +124,7 @@ impl Run<'_> {
             self.values[value.index()].work <= (size as u32).saturating_mul(MAX_PASSES).max(MIN_WORK);
         if !has_time
             || self.pieces.accesses(id).is_empty()
-            || self.is_sparse(id)
+            || self.is_sparse(id) && !self.has_hot_access(id)
             || self.is_better_recomputed(id)
         {
             return self.spill_everywhere(id);
@@ -139,13 +140,16 @@ impl Run<'_> {
     #[inline]
     pub(super) fn spill_unseen(&mut self, id: PieceId) -> bool {
         let (start, end) = self.pieces.extent(id);
-        if end.0 - start.0 <= SPARSE_LENGTH || self.pieces[id].depth != 0 || !self.is_sparse(id) {
+        let piece = &self.pieces[id];
+        let is_unseen = || piece.depth == 0 && piece.cascade == 0 && !piece.has_failed;
+        if end.0 - start.0 <= SPARSE_LENGTH || !is_unseen() || !self.is_sparse(id) {
             return false;
         }
         let info = self.machine.class(self.pieces[id].class);
         self.sparse_points += u64::from(self.pieces.length(id)) / info.order.len().max(1) as u64;
         let all_points = u64::from(Point::before(self.live.numbering().index_count() as u32).0);
-        let is_surplus = self.sparse_points > MAX_SPARSE_FILLS * all_points && info.spill.is_some();
+        let fills = if self.has_hot_access(id) { MAX_HOT_SPARSE_FILLS } else { MAX_SPARSE_FILLS };
+        let is_surplus = self.sparse_points > fills * all_points && info.spill.is_some();
         if is_surplus {
             self.values[self.pieces[id].value.index()].reason.get_or_insert(SplitReason::Pressure);
             self.spill_everywhere(id);
@@ -155,7 +159,7 @@ impl Run<'_> {
 
     fn is_sparse(&self, id: PieceId) -> bool {
         let access_count = self.pieces.accesses(id).len().max(1) as u32;
-        self.pieces.length(id) / access_count > SPARSE_LENGTH && !self.has_hot_access(id)
+        self.pieces.length(id) / access_count > SPARSE_LENGTH
     }
 
     /// Whether a cut over all its blocks would take long, and save few and cold reloads.

@@ -1,7 +1,7 @@
 //! Which split values the debugger's variables have, and so where it has to be told that one has moved.
 //!
 //! A debug instruction makes a *claim*: this variable is that value. The claim holds until the value is written or
-//! the variable is named again, and in a later block if it holds on every way there.
+//! those bits of the variable are named again, and in a later block if it holds on every way there.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -26,7 +26,31 @@ pub(super) struct Claim {
     pub model: Inst,
     pub value: VirtReg,
     pub part: SubRegId,
+    variable: Fragment,
+}
+
+/// Some bits of a variable.
+#[derive(Clone, Copy)]
+struct Fragment {
     variable: u32,
+    start: u64,
+    end: u64,
+}
+
+impl Fragment {
+    /// The bits that an expression speaks of: all, unless it ends by naming an offset and a size.
+    fn of(variable: u32, expression: &str) -> Self {
+        let named = expression.rsplit_once("DW_OP_LLVM_fragment,").and_then(|(_, numbers)| {
+            let (start, size) = numbers.trim_end_matches(')').split_once(',')?;
+            Some((start.trim().parse::<u64>().ok()?, size.trim().parse().ok()?))
+        });
+        let (start, size) = named.unwrap_or((0, u64::MAX));
+        Self { variable, start, end: start.saturating_add(size) }
+    }
+
+    fn overlaps(self, other: Self) -> bool {
+        self.variable == other.variable && self.start < other.end && other.start < self.end
+    }
 }
 
 /// At a gap, a claim is to name the place that its value has at a point, or to be withdrawn.
@@ -40,7 +64,7 @@ pub(super) struct Restatement {
 struct Mention {
     /// The gap at which it stands, before any moves.
     gap: u32,
-    variable: u32,
+    variable: Fragment,
     /// A place among the claims.
     claim: Option<u32>,
 }
@@ -158,11 +182,17 @@ impl Run<'_> {
             };
             // The copies of an inlined function share their variables, and differ in their locations.
             let count = variables.len() as u32;
-            let variable = *variables.entry(text(variable)).or_insert(count);
+            let variable = Fragment::of(*variables.entry(text(variable)).or_insert(count), text(expression));
             let claim = source.map(|(value, part, is_followed)| {
                 let is_address = body.operands(inst)[1].as_imm().is_some();
-                let key =
-                    (variable, value, part, is_address, text(expression), body.text(body.location(inst)));
+                let key = (
+                    variable.variable,
+                    value,
+                    part,
+                    is_address,
+                    text(expression),
+                    body.text(body.location(inst)),
+                );
                 let place = *claims.entry(key).or_insert(all.claims.len());
                 if place == all.claims.len() {
                     all.claims.push(Claim { model: inst, value, part, variable });
@@ -235,10 +265,13 @@ impl Run<'_> {
         let mut held: Vec<_> = entering.iter().map(|&claim| (claim, None)).collect();
         let own = &mentions[mentions.partition_point(|it| it.gap < indices.start)..];
         for mention in own.iter().take_while(|it| it.gap <= indices.end) {
-            let named = held.iter().position(|it| claims[it.0 as usize].variable == mention.variable);
-            let oldest = (mention.claim.is_some() && held.len() == MAX_CLAIMS).then_some(0);
-            if let Some((claim, since)) = named.or(oldest).map(|place| held.remove(place)) {
+            let is_named = |it: &mut (u32, _)| claims[it.0 as usize].variable.overlaps(mention.variable);
+            for (claim, since) in held.extract_if(.., is_named) {
                 note(claims[claim as usize], since, mention.gap);
+            }
+            if mention.claim.is_some() && held.len() == MAX_CLAIMS {
+                let (oldest, since) = held.remove(0);
+                note(claims[oldest as usize], since, mention.gap);
             }
             held.extend(mention.claim.map(|claim| (claim, Some(mention.gap))));
         }

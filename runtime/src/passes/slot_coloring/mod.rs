@@ -147,7 +147,7 @@ impl SlotColoring {
 
     /// A store after a throwing call or an `asm goto` does not end the value that leaves there.
     fn pin_late_stores(&mut self, body: &Body) {
-        let sudden = BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET;
+        let sudden = BlockFlags::ENTERED_MIDWAY;
         for uses in self.uses.chunk_by(|a, b| a.block == b.block) {
             let targets = body.successors(uses[0].block).iter().map(|edge| edge.to);
             for target in targets.filter(|&target| body.block_flags(target).intersects(sudden)) {

@@ -103,10 +103,7 @@ impl Blocks {
             for edge in body.successors(block) {
                 let to = numbering.position(edge.to);
                 self.join(exit, 2 * to as u32);
-                if body
-                    .block_flags(edge.to)
-                    .intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_TARGET)
-                {
+                if body.block_flags(edge.to).intersects(BlockFlags::ENTERED_MIDWAY) {
                     let index = gap(body.before_leaving(block, edge.to)).max(first_gap);
                     self.sudden_exits.push(SuddenExit { from: position, to, index });
                     has_sudden_exit = true;
