@@ -46,9 +46,9 @@ impl Run<'_> {
         self.queue.later.push(entry);
     }
 
-    /// Ranges that want a fixed register go first, then long ones, as short ones can fill the holes between them. Those within a block go in the
-    /// order of the code, which needs the fewest registers. A piece that has failed waits for all the
-    /// others, so that it is split around what they really take.
+    /// Ranges that want a fixed register go first, then classes by their priorities, then long ranges, as short ones
+    /// can fill the holes between them. Those within a block go in the order of the code, which needs the fewest
+    /// registers. A piece that has failed waits for all the others, so that it is split around what they really take.
     #[inline]
     fn entry(&self, id: PieceId) -> u64 {
         let (piece, numbering) = (&self.pieces[id], self.live.numbering());
@@ -70,8 +70,8 @@ impl Run<'_> {
             let rank = if is_local { MAX_RANK - start.index().min(MAX_RANK) } else { length_rank() };
             let wants_fixed = piece.hint.is_some()
                 || piece.has_fixed_copies && (piece.depth == 0 || self.is_copied_to_or_from_fixed(id));
-            let flags = 1 << 7 | u32::from(wants_fixed) << 6 | u32::from(!is_local) << 5;
-            (flags | u32::from(class.allocation_priority.min(31))) << RANK_BITS | rank
+            let flags = 1 << 7 | u32::from(wants_fixed) << 6 | u32::from(!is_local);
+            (flags | u32::from(class.allocation_priority.min(31)) << 1) << RANK_BITS | rank
         };
         u64::from(priority) << 32 | u64::from(!id)
     }
