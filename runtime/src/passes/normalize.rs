@@ -1,7 +1,7 @@
 //! Rare shapes of code that live ranges cannot express, and the copies that get rid of them.
 
 use crate::Machine;
-use crate::analysis::LiveIntervals;
+use crate::analysis::{LiveIntervals, is_entered_midway};
 use crate::ir::{Block, BlockFlags, Body, Inst, Operand, OperandFlags, Properties};
 use crate::pipeline::Analyses;
 use crate::tables::{ClassId, InstFlags, OpcodeId, VirtReg};
@@ -43,7 +43,7 @@ pub(super) fn normalize(body: &mut Body, live: &LiveIntervals, defined: &mut Def
 /// Makes sure that no value which a landing pad or the target of an `asm goto` reads is written between
 /// the instruction that leaves for it and the end of that block.
 pub(super) fn separate_values_at_sudden_exits(body: &mut Body, analyses: &mut Analyses) {
-    if body.layout().iter().any(|&block| body.block_flags(block).intersects(BlockFlags::ENTERED_MIDWAY)) {
+    if body.layout().iter().any(|&block| is_entered_midway(body, block)) {
         separate_all(body, &analyses.get(body));
     }
 }

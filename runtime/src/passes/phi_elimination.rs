@@ -9,7 +9,8 @@
 //! Only the PHI's own block reads `%t`, so the copies do no harm on a predecessor's other edges or to
 //! other PHIs, and no edge has to be split. Splitting them anyway gives longer code and saves no time.
 
-use crate::ir::{Block, BlockFlags, Body, Edits, Inst, InstNotes, Operand, OperandFlags, Properties};
+use crate::analysis::is_entered_midway;
+use crate::ir::{Block, Body, Edits, Inst, InstNotes, Operand, OperandFlags, Properties};
 use crate::pipeline::{Context, Contract, Pass};
 use crate::tables::{IdSet, InstFlags, OpcodeId, VirtReg};
 use crate::{Error, Machine};
@@ -149,7 +150,7 @@ impl PhiElimination {
     /// Where a copy for an edge goes, and whether the code from there on is sure not to write its source.
     #[inline]
     fn exit(&mut self, body: &Body, from: Block, to: Block) -> (usize, bool) {
-        if body.block_flags(to).intersects(BlockFlags::ENTERED_MIDWAY) {
+        if is_entered_midway(body, to) {
             return (body.before_leaving(from, to), false);
         }
         let plain = &mut self.exits[from.index()].plain;

@@ -26,12 +26,6 @@ impl Strip {
             Some((reg, self.group * 64 + place))
         })
     }
-
-    /// How far from its first unit each member has one that holds some of these lanes, of every `stride`th.
-    #[inline]
-    pub fn offset_of(&self, lanes: LaneMask, stride: usize) -> Option<usize> {
-        (0..self.lanes.len()).step_by(stride).find(|&offset| self.lanes[offset].overlaps(lanes))
-    }
 }
 
 impl ClassInfo {

@@ -2,8 +2,8 @@
 
 use super::sets::{join, root};
 use crate::Machine;
-use crate::analysis::{BlockFrequencies, Numbering};
-use crate::ir::{Block, BlockFlags, Body};
+use crate::analysis::{BlockFrequencies, Numbering, is_entered_midway};
+use crate::ir::{Block, Body};
 
 /// What an instruction costs just by being there, in runs for each call. Without it, cold code would
 /// be filled with any number of reloads to save one in code that is barely warmer.
@@ -103,7 +103,7 @@ impl Blocks {
             for edge in body.successors(block) {
                 let to = numbering.position(edge.to);
                 self.join(exit, 2 * to as u32);
-                if body.block_flags(edge.to).intersects(BlockFlags::ENTERED_MIDWAY) {
+                if is_entered_midway(body, edge.to) {
                     let index = gap(body.before_leaving(block, edge.to)).max(first_gap);
                     self.sudden_exits.push(SuddenExit { from: position, to, index });
                     has_sudden_exit = true;

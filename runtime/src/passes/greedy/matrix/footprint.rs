@@ -2,6 +2,7 @@
 
 use super::Calls;
 use crate::analysis::Segment;
+use crate::subtarget::Strip;
 use crate::tables::{LaneMask, PhysReg, Tables, UnitId};
 
 /// Some points in one word of a row, and the lanes that are live at them.
@@ -38,6 +39,14 @@ impl Footprint {
             place += stride;
             Some(item)
         })
+    }
+
+    /// One unit that a patch takes in each member of a strip, as its distance from the member's first, and the
+    /// points at which it does. If the strip knows no such unit, there are no points.
+    #[inline]
+    pub(super) fn probe(&self, strip: &Strip, patch: Patch) -> (usize, u64) {
+        let mut offsets = (0..strip.lanes.len()).step_by(self.stride);
+        offsets.find(|&it| strip.lanes[it].overlaps(patch.lanes)).map_or((0, 0), |it| (it, patch.bits))
     }
 
     #[inline]

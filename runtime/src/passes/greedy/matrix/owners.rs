@@ -133,8 +133,7 @@ impl Matrix {
         let middle = footprint.patches[footprint.patches.len() / 2];
         glances.clear();
         for strip in strips {
-            let (offset, bits) =
-                strip.offset_of(middle.lanes, footprint.stride).map_or((0, 0), |it| (it, middle.bits));
+            let (offset, bits) = footprint.probe(strip, middle);
             for (reg, unit) in strip.regs(strip.members) {
                 let mut heaviest = 0.0;
                 let mut accept = |rival| {

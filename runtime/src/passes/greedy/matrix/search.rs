@@ -65,8 +65,7 @@ impl Matrix {
                 return None;
             }
             // Nearly all are taken in the first patch, which is quickest tested by itself.
-            let (offset, bits) =
-                strip.offset_of(first.lanes, footprint.stride).map_or((0, 0), |it| (it, first.bits));
+            let (offset, bits) = footprint.probe(strip, first);
             let column = &self.bits[first.word as usize..];
             let regs = strip.regs(members).inspect(|_| passed += 1);
             let mut open = regs
